@@ -7,6 +7,7 @@ CACHE := $(OUT)/cache
 HOST := $(shell dpkg --print-architecture)
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' ../Cargo.toml)
 IMAGE := niles-$(VERSION).img.xz
+PROGRAMS := $(OUT)/arm64/program/niles.bin $(OUT)/amd64/program/niles.bin
 DEBS := $(OUT)/niles_$(VERSION)_arm64.deb $(OUT)/niles_$(VERSION)_amd64.deb
 
 # The private key that signs updates. It is kept outside the build, which may be thrown away.
@@ -25,7 +26,6 @@ TEST_PACKAGES := iproute2 openssh-client procps qemu-system-arm systemd-containe
 
 .PHONY: image card debs update test-image tools new-qemu always
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 image: $(OUT)/$(IMAGE).sha256 debs
 
@@ -56,17 +56,18 @@ new-qemu: tools
 			qemu-system-arm qemu-user-static; \
 	fi
 
-$(OUT)/%/program/niles.bin: always | tools
+$(PROGRAMS): $(OUT)/%/program/niles.bin: always | tools
 	./build-program $* $(OUT)
 
 $(CACHE)/models: $(NATIVE) build-models
 	./build-models $(NATIVE) $(CACHE)/store $@
 
-$(OUT)/niles_$(VERSION)_%.deb: $(OUT)/%/program/niles.bin $(CACHE)/models build-deb \
+$(DEBS): $(OUT)/niles_$(VERSION)_%.deb: $(OUT)/%/program/niles.bin $(CACHE)/models build-deb \
 		$(shell find package -type f)
 	./build-deb $* $(VERSION) $(<D) $(CACHE)/models $@
 
 $(CACHE)/base: build-base | tools
+	mkdir -p $(@D)
 	./emulated ./build-base $@
 	$(SUDO) touch $@
 
@@ -75,9 +76,13 @@ $(KEY): | tools
 	umask 077 && openssl genpkey -algorithm ed25519 -out $@
 	@echo "Made the signing key $@. Keep it: no other can update these cards."
 
-$(CACHE)/card.img: $(firstword $(DEBS)) $(CACHE)/base $(KEY) build-card card.cfg \
+# Another key may be older than the card, so it is told by its content.
+$(CACHE)/update.pem: $(KEY) always
+	@mkdir -p $(@D)
+	@openssl pkey -in $< -pubout | cmp -s - $@ || openssl pkey -in $< -pubout -out $@
+
+$(CACHE)/card.img: $(firstword $(DEBS)) $(CACHE)/base $(CACHE)/update.pem build-card card.cfg \
 		$(shell find boot root -type f) ../appliance/system/niles-wifi.txt
-	openssl pkey -in $(KEY) -pubout -out $(CACHE)/update.pem
 	./emulated ./build-card $(CACHE)/base $< $(CACHE)/update.pem $@
 
 # Higher levels take several times as long, and gain little on the models.
