@@ -47,6 +47,9 @@ impl Household {
     fn replace_with(&self, source: &Connection) -> Result<(), StoreError> {
         let (settings, people) = (records::read_settings(source)?, people::read(source)?);
         let cleaned = self.write_lasting(|connection| {
+            if let Some(spare) = &self.spare {
+                spare.lock().outdate();
+            }
             Backup::new(source, connection)?.run_to_completion(i32::MAX, Duration::ZERO, None)?;
             *self.settings.write() = Arc::new(settings);
             *self.people.write() = people;

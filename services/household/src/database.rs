@@ -1,15 +1,14 @@
 //! Opening the database: checking it, recovering it and migrating it.
 
-use std::fs::{self, OpenOptions, Permissions};
-use std::io::ErrorKind;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::backup::Progress;
 use rusqlite::{Connection, ErrorCode, MAIN_DB};
 
 use crate::StoreError;
+use crate::files::{keep_private, remove_with_logs};
 
 /// Each entry takes the format up one version. A released entry never changes.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
@@ -17,11 +16,8 @@ const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("mi
 /// "Nile", in SQLite's header.
 const APPLICATION_ID: i32 = 0x4e69_6c65;
 
-/// The database holds the hubs' secrets, and its folder may be one that others can read.
-const OWNER_ONLY: u32 = 0o600;
-
 /// Where a damaged database is put.
-const SET_ASIDE: &str = "niles.damaged.db";
+pub const SET_ASIDE: &str = "niles.damaged.db";
 
 /// Opens the database at `path`, with a notice if it had to be taken from `spare`.
 pub fn open(path: &Path, spare: &Path) -> Result<(Connection, Option<String>), StoreError> {
@@ -40,8 +36,9 @@ pub fn open(path: &Path, spare: &Path) -> Result<(Connection, Option<String>), S
     // A log left by the lost database would be replayed into its replacement.
     remove_with_logs(path)?;
     let staged = path.with_extension("restoring.db");
-    fs::copy(spare, &staged)?;
-    fs::File::open(&staged)?.sync_all()?;
+    remove_with_logs(&staged)?;
+    // The latest saves may be in the spare's log, so copying its file would not do.
+    copy(&Connection::open(spare)?, &staged)?;
     fs::rename(&staged, path)?;
     let notice = "The database was damaged, and was restored from its spare copy. \
                   Timers and recent changes to lists may be missing.";
@@ -55,62 +52,24 @@ pub fn blank() -> Result<Connection, StoreError> {
     Ok(connection)
 }
 
-/// Copies the database over its `spare`, even if that is damaged.
-pub fn renew_spare(connection: &Connection, spare: &Path) -> Result<(), StoreError> {
-    let copy = || {
-        keep_private(spare)?;
-        Ok(connection.backup(MAIN_DB, spare, None::<fn(Progress)>)?)
-    };
-    match copy() {
-        Err(StoreError::Database(error)) if is_damage(&error) => {
-            remove_with_logs(spare)?;
-            copy()
-        }
-        result => result,
-    }
+/// Copies the whole of `source` over the database at `path`, in one transaction.
+pub fn copy(source: &Connection, path: &Path) -> Result<(), StoreError> {
+    keep_private(path)?;
+    source.backup(MAIN_DB, path, None::<fn(Progress)>).map_err(told_as_damage)
 }
 
-/// Removes the `spare`, and any damaged database that was set aside. It needs no free space.
-pub fn remove_copies(spare: &Path) -> Result<(), StoreError> {
-    remove_with_logs(spare)?;
-    remove(&spare.with_file_name(SET_ASIDE))
+/// Has each commit reach the disk, and each deleted row be overwritten.
+pub fn make_durable(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+         PRAGMA temp_store = MEMORY;",
+    )
 }
 
-/// Creates `database` if it is missing, and closes it and its logs to all but their owner.
-fn keep_private(database: &Path) -> Result<(), StoreError> {
-    // One that exists is not opened, since closing it again would drop SQLite's locks.
-    let created = OpenOptions::new().write(true).create_new(true).mode(OWNER_ONLY).open(database);
-    if let Err(error) = created
-        && error.kind() != ErrorKind::AlreadyExists
-    {
-        return Err(error.into());
-    }
-    for file in logs_of(database).into_iter().chain([database.to_owned()]) {
-        // Some file systems have no modes, and must still be usable.
-        if let Err(error) = fs::set_permissions(&file, Permissions::from_mode(OWNER_ONLY))
-            && error.kind() != ErrorKind::NotFound
-        {
-            tracing::warn!("other users may be able to read {}: {error}", file.display());
-        }
-    }
-    Ok(())
-}
-
-/// The files that SQLite keeps beside `database`. It gives new ones the database's mode.
-fn logs_of(database: &Path) -> [PathBuf; 3] {
-    ["db-wal", "db-shm", "db-journal"].map(|extension| database.with_extension(extension))
-}
-
-fn remove_with_logs(database: &Path) -> Result<(), StoreError> {
-    remove(database)?;
-    logs_of(database).iter().try_for_each(|log| remove(log))
-}
-
-fn remove(file: &Path) -> Result<(), StoreError> {
-    match fs::remove_file(file) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
-        _ => Ok(()),
-    }
+/// Empties the log, which still holds deleted rows. False if another process was in the way.
+pub fn empty_log(connection: &Connection) -> rusqlite::Result<bool> {
+    let is_blocked = |row: &rusqlite::Row| row.get::<_, bool>(0);
+    Ok(!connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], is_blocked)?)
 }
 
 fn connect(path: &Path) -> Result<Connection, StoreError> {
@@ -130,25 +89,22 @@ fn connect_in_mode(path: &Path, locking_mode: &str) -> Result<Connection, StoreE
     connection.busy_timeout(Duration::from_secs(5))?;
     connection.execute_batch(&format!("PRAGMA locking_mode = {locking_mode};"))?;
     check(&connection)?;
-    connection.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;",
-    )?;
+    make_durable(&connection)?;
     migrate(&mut connection)?;
     Ok(connection)
 }
 
 /// Fails with [`StoreError::Damaged`] unless SQLite finds the database sound.
 pub fn check(connection: &Connection) -> Result<(), StoreError> {
-    match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)) {
-        Ok(verdict) if verdict == "ok" => Ok(()),
-        Ok(_) => Err(StoreError::Damaged),
-        Err(error) if is_damage(&error) => Err(StoreError::Damaged),
-        Err(error) => Err(error.into()),
-    }
+    let verdict = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
+    if verdict.map_err(told_as_damage)? == "ok" { Ok(()) } else { Err(StoreError::Damaged) }
 }
 
-fn is_damage(error: &rusqlite::Error) -> bool {
-    matches!(error.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+fn told_as_damage(error: rusqlite::Error) -> StoreError {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => StoreError::Damaged,
+        _ => error.into(),
+    }
 }
 
 /// Whether Niles made this database.

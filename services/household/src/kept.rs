@@ -45,7 +45,7 @@ impl Household {
             Ok(())
         };
         match kept {
-            // Lists change too often to copy the database each time.
+            // Lists change too often to renew the spare each time.
             Some(Kept { contents: Contents::List(_), .. }) => write(&mut self.connection.lock()),
             _ => self.write_lasting(write),
         }

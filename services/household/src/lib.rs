@@ -5,15 +5,17 @@
 mod backup;
 mod database;
 mod ducked;
+mod files;
 mod journal;
 mod kept;
 mod notes;
 mod people;
 mod records;
 mod rules;
+mod spare;
 mod timers;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 pub use journal::{Chore, ChoreKind, JournalEntry};
@@ -23,13 +25,14 @@ pub use notes::{NoteError, Revision};
 use parking_lot::{Mutex, RwLock};
 pub use people::{Person, PersonError};
 use rusqlite::Connection;
+use spare::Spare;
 pub use timers::StoredTimer;
 
 /// The household's database.
 pub struct Household {
     connection: Mutex<Connection>,
-    /// Where the spare copy goes. `None` for a household in memory.
-    spare: Option<PathBuf>,
+    /// `None` for a household in memory. It is locked only while the connection is.
+    spare: Option<Mutex<Spare>>,
     settings: RwLock<Arc<Settings>>,
     people: RwLock<Arc<[Person]>>,
     observers: Mutex<Vec<Observer>>,
@@ -57,7 +60,7 @@ impl Household {
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         let spare = folder.join("niles.spare.db");
         let (connection, notice) = database::open(&folder.join("niles.db"), &spare)?;
-        Self::over(connection, Some(spare), notice)
+        Self::over(connection, Some(Spare::at(spare)), notice)
     }
 
     /// A household that is never written to disk.
@@ -67,12 +70,12 @@ impl Household {
 
     fn over(
         connection: Connection,
-        spare: Option<PathBuf>,
+        spare: Option<Spare>,
         notice: Option<String>,
     ) -> Result<Self, StoreError> {
         let settings = RwLock::new(Arc::new(records::read_settings(&connection)?));
         let people = RwLock::new(people::read(&connection)?);
-        let connection = Mutex::new(connection);
+        let (connection, spare) = (Mutex::new(connection), spare.map(Mutex::new));
         Ok(Self { connection, spare, settings, people, observers: Mutex::default(), notice })
     }
 
@@ -106,13 +109,14 @@ impl Household {
         })
     }
 
-    /// Empties the log and removes the copies, which all still hold what was there before.
+    /// Cleans the log and the copies, which all still hold what was there before.
     fn remove_traces(&self, connection: &Connection) -> Result<(), StoreError> {
-        connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
-        self.spare.as_deref().map_or(Ok(()), database::remove_copies)
+        database::empty_log(connection)?;
+        self.spare.as_ref().map_or(Ok(()), |spare| spare.lock().remove_traces(connection))
     }
 
     /// Makes a write that should outlive even the loss of the database, and renews the spare.
+    /// Other writes reach the spare with the next of these.
     fn write_lasting<T>(
         &self,
         write: impl FnOnce(&mut Connection) -> Result<T, StoreError>,
@@ -120,7 +124,7 @@ impl Household {
         let mut connection = self.connection.lock();
         let written = write(&mut connection)?;
         if let Some(spare) = &self.spare
-            && let Err(error) = database::renew_spare(&connection, spare)
+            && let Err(error) = spare.lock().renew(&connection)
         {
             tracing::warn!("the spare copy of the database could not be renewed: {error}");
         }

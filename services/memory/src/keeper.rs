@@ -17,7 +17,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(30);
 const REVIEW_AFTER: Duration = Duration::from_secs(5 * 60);
 const TIDY_AFTER: Duration = Duration::from_secs(2 * 3600);
 const TIDY_EVERY: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// Each pruning rewrites the spare copy of the database, so it is not done turn by turn.
+/// Each pruning writes out the logs of the database and its spare, so it is not done turn by turn.
 const PRUNE_EVERY: Duration = Duration::from_secs(6 * 3600);
 const RETRY_AFTER: Duration = Duration::from_secs(3600);
 /// The most turns in one review.
