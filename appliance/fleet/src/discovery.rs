@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mdns_sd::{ResolvedService, ServiceDaemon, ServiceEvent};
+use niles_mdns::{Daemon, ResolvedService, ServiceEvent};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -67,12 +67,12 @@ impl Search {
 
     /// Each round asks with an empty cache, so that what has gone or moved is soon noticed.
     async fn run(self: Arc<Self>) {
-        let (daemon, service) = (ServiceDaemon::new().map(Daemon).ok(), self.protocol.service());
+        let (daemon, service) = (Daemon::start().ok(), self.protocol.service());
         let mut events = None;
         let mut began = None;
         loop {
             if began.is_none() {
-                events = daemon.as_ref().and_then(|daemon| daemon.0.browse(service).ok());
+                events = daemon.as_ref().and_then(|daemon| daemon.browse(service).ok());
             }
             let (round_began, until) =
                 (*began.get_or_insert_with(Instant::now), Instant::now() + ROUND);
@@ -90,7 +90,7 @@ impl Search {
             }
             if std::mem::take(&mut state.is_hurried) || round_began.elapsed() > SLOW_ROUND {
                 state.sightings.retain(|_, (_, heard)| *heard + ROUND > round_began);
-                daemon.as_ref().map(|daemon| daemon.0.stop_browse(service));
+                daemon.as_ref().map(|daemon| daemon.stop_browse(service));
                 began = None;
             }
         }
@@ -125,13 +125,4 @@ impl Search {
 pub(crate) fn shortened(identity: Identity) -> Identity {
     let name = identity.name.chars().filter(|c| !c.is_control()).take(MOST_NAME_CHARS).collect();
     Identity { name, ..identity }
-}
-
-/// Stops its thread when dropped.
-struct Daemon(ServiceDaemon);
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        self.0.shutdown().ok();
-    }
 }

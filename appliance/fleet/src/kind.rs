@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use mdns_sd::ResolvedService;
 use niles_core::settings::Secret;
 use niles_listening::Notice;
+use niles_mdns::ResolvedService;
 use niles_voice::Desk;
 use serde::{Deserialize, Serialize};
 use tokio::net::TcpStream;

@@ -1,9 +1,9 @@
 //! Niles's own kind. Its room runs on the satellite, so the link only carries jobs and notices.
 
 use async_trait::async_trait;
-use mdns_sd::ResolvedService;
 use niles_core::settings::Secret;
 use niles_link::{Beacon, Id, Key, Link, LinkError, Refusal, call};
+use niles_mdns::ResolvedService;
 use tokio::net::TcpStream;
 
 use crate::kind::{Enrolled, Identity, Problem, Protocol, Seat, Session};

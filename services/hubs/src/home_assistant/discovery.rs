@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mdns_sd::{ResolvedService, ServiceDaemon, ServiceEvent};
+use niles_mdns::{Daemon, ResolvedService, ServiceEvent};
 use serde::Serialize;
 
 const SERVICE: &str = "_home-assistant._tcp.local.";
@@ -19,8 +19,8 @@ pub struct Discovered {
 
 /// Asks by mDNS, and gives what answers within two seconds.
 pub async fn discover_home_assistant() -> Vec<Discovered> {
-    let Ok(daemon) = ServiceDaemon::new().map(Daemon) else { return Vec::new() };
-    let Ok(events) = daemon.0.browse(SERVICE) else { return Vec::new() };
+    let Ok(daemon) = Daemon::start() else { return Vec::new() };
+    let Ok(events) = daemon.browse(SERVICE) else { return Vec::new() };
     let deadline = tokio::time::Instant::now() + LISTEN;
     let mut found = std::collections::BTreeMap::new();
     while let Ok(Ok(event)) = tokio::time::timeout_at(deadline, events.recv_async()).await {
@@ -29,15 +29,6 @@ pub async fn discover_home_assistant() -> Vec<Discovered> {
         }
     }
     found.into_values().collect()
-}
-
-/// Stops its thread when dropped, even if the caller has given up.
-struct Daemon(ServiceDaemon);
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        self.0.shutdown().ok();
-    }
 }
 
 fn describe(service: &ResolvedService) -> Option<Discovered> {

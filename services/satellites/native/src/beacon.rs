@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use mdns_sd::{ResolvedService, ServiceDaemon, ServiceInfo};
+use niles_mdns::{Daemon, ResolvedService, ServiceInfo};
 
 use crate::Id;
 
@@ -12,12 +12,12 @@ pub const SERVICE: &str = "_niles-satellite._tcp.local.";
 const ADDRESS_CHECK: u32 = 2;
 
 /// Announces a satellite until it is dropped.
-pub struct Beacon(ServiceDaemon);
+pub struct Beacon(Daemon);
 
 impl Beacon {
     /// Announces `address`, or every address that the box has or gets if that is unspecified.
-    pub fn light(id: Id, address: SocketAddr) -> mdns_sd::Result<Self> {
-        let beacon = Self(ServiceDaemon::new()?);
+    pub fn light(id: Id, address: SocketAddr) -> niles_mdns::Result<Self> {
+        let beacon = Self(Daemon::start()?);
         beacon.0.set_ip_check_interval(ADDRESS_CHECK)?;
         let (name, text) = (format!("niles-{id}"), [("id", id.to_string())]);
         let fixed = Vec::from_iter(Some(address.ip()).filter(|ip| !ip.is_unspecified()));
@@ -33,11 +33,5 @@ impl Beacon {
     /// The satellite that `service` claims to be.
     pub fn read(service: &ResolvedService) -> Option<Id> {
         service.get_property_val_str("id")?.parse().ok()
-    }
-}
-
-impl Drop for Beacon {
-    fn drop(&mut self) {
-        self.0.shutdown().ok();
     }
 }

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use mdns_sd::ResolvedService;
 use niles_core::settings::Secret;
 use niles_esphome::{Command, Connection, Device, Error, Key, Report};
+use niles_mdns::ResolvedService;
 use niles_voice::Voice;
 use run::Run;
 use tokio::net::TcpStream;

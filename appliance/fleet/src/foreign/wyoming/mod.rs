@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use async_trait::async_trait;
-use mdns_sd::ResolvedService;
+use niles_mdns::ResolvedService;
 use niles_voice::Voice;
 use niles_wyoming::{Command, Connection, Error, Report};
 use pipeline::Pipeline;
