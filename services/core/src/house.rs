@@ -32,7 +32,7 @@ pub struct House {
 }
 
 /// All that a change of state leaves as it is.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Layout {
     rooms: Vec<Room>,
     positions: HashMap<DeviceId, usize>,
@@ -55,6 +55,29 @@ impl House {
         }
     }
 
+    /// This house with `more` devices after its own. Only their names are indexed, unless they
+    /// bring a new room.
+    pub(crate) fn with_devices(&self, more: Vec<Device>) -> Self {
+        let is_known = |name: &String| self.rooms().iter().any(|room| room.name == *name);
+        if !more.iter().filter_map(|device| device.room.as_ref()).all(is_known) {
+            let own = self.devices.iter().map(|device| Device::clone(device));
+            return Self::new(self.rooms().to_vec(), own.chain(more).collect());
+        }
+        let mut house = self.clone();
+        if !more.is_empty() {
+            let Layout { rooms, positions, index } = Arc::make_mut(&mut house.layout);
+            positions.extend(more.iter().map(|d| d.id.clone()).zip(self.devices.len()..));
+            index.add_devices(rooms, &more);
+            house.devices.extend(more.into_iter().map(Arc::new));
+        }
+        house
+    }
+
+    /// Takes the states in `later`, which was made from this by [`House::with_devices`].
+    pub(crate) fn take_states(&mut self, later: &Self) {
+        self.devices = later.devices[..self.devices.len()].to_vec();
+    }
+
     /// Every room.
     pub fn rooms(&self) -> &[Room] {
         &self.layout.rooms
@@ -69,6 +92,11 @@ impl House {
                 std::iter::once(&room.name).chain(&room.aliases).any(|n| normalise(n) == name)
             })
         })
+    }
+
+    /// `typed` as the house spells that room, or as it is if the house has no such room.
+    pub fn room_name<'a>(&'a self, typed: &'a str) -> &'a str {
+        self.room(typed).map_or(typed, |room| &room.name)
     }
 
     /// The devices that people can name.

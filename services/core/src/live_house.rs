@@ -23,6 +23,9 @@ struct Sources {
     observers: Vec<Observer>,
     hubs: BTreeMap<HubId, (Vec<Room>, Vec<Device>)>,
     settings: BTreeMap<DeviceId, DeviceSettings>,
+    /// The house without Niles's own scenes and lists, so that saving one need not index it again.
+    /// Its states may be old.
+    reported: House,
 }
 
 impl LiveHouse {
@@ -41,7 +44,7 @@ impl LiveHouse {
             true
         };
         if changed {
-            self.rebuild(&sources, Some(hub));
+            self.rebuild(&mut sources, Some(hub));
         }
     }
 
@@ -50,7 +53,7 @@ impl LiveHouse {
         let mut sources = self.sources.lock();
         if sources.settings != settings {
             sources.settings = settings;
-            self.rebuild(&sources, None);
+            self.rebuild(&mut sources, None);
         }
     }
 
@@ -75,35 +78,59 @@ impl LiveHouse {
     }
 
     /// Indexes the names again. States carry over, except those of the `fresh` hub.
-    fn rebuild(&self, sources: &Sources, fresh: Option<HubId>) {
+    fn rebuild(&self, sources: &mut Sources, fresh: Option<HubId>) {
         let before = self.snapshot();
+        if fresh == Some(HubId::Niles) {
+            sources.reported.take_states(&before);
+        } else {
+            let rooms = sources.rooms();
+            let hubs = sources.hubs.keys().filter(|&&hub| hub != HubId::Niles);
+            let devices = hubs.flat_map(|&hub| sources.devices(hub, &rooms, &before, fresh));
+            let devices = devices.collect();
+            sources.reported = House::new(rooms, devices);
+        }
+        let own = sources.devices(HubId::Niles, sources.reported.rooms(), &before, fresh);
+        let house = Arc::new(sources.reported.with_devices(own));
+        *self.snapshot.lock() = house;
+    }
+}
+
+impl Sources {
+    fn rooms(&self) -> Vec<Room> {
         let mut rooms: Vec<Room> = Vec::new();
-        for room in sources.hubs.values().flat_map(|(rooms, _)| rooms) {
+        for room in self.hubs.values().flat_map(|(rooms, _)| rooms) {
             if !rooms.iter().any(|known| known.name.eq_ignore_ascii_case(&room.name)) {
                 rooms.push(room.clone());
             }
         }
-        let mut devices = Vec::new();
-        for (&hub, (_, reported)) in &sources.hubs {
-            for mut device in reported.iter().cloned() {
-                if let Some(known) = before.device(&device.id).filter(|_| Some(hub) != fresh) {
-                    device.state = known.state.clone();
-                    device.available = known.available;
-                }
-                if let Some(settings) = sources.settings.get(&device.id) {
-                    settings.lay_over(&mut device);
-                }
-                // Two hubs, or the owner, may write one room's name in different cases.
-                if let Some(name) = &mut device.room
-                    && let Some(room) = rooms.iter().find(|r| r.name.eq_ignore_ascii_case(name))
-                {
-                    name.clone_from(&room.name);
-                }
-                devices.push(device);
+        rooms
+    }
+
+    /// The devices of `hub` with the owner's choices. Unless it is `fresh`, states are as `before`.
+    fn devices(
+        &self,
+        hub: HubId,
+        rooms: &[Room],
+        before: &House,
+        fresh: Option<HubId>,
+    ) -> Vec<Device> {
+        let mut devices = self.hubs.get(&hub).map_or_else(Vec::new, |(_, devices)| devices.clone());
+        for device in &mut devices {
+            if let Some(known) = before.device(&device.id).filter(|_| Some(hub) != fresh) {
+                device.state = known.state.clone();
+                device.available = known.available;
+            }
+            if let Some(settings) = self.settings.get(&device.id) {
+                settings.lay_over(device);
+            }
+            // Two hubs, or the owner, may write one room's name in different cases.
+            if let Some(name) = &mut device.room
+                && let Some(room) = rooms.iter().find(|r| r.name.eq_ignore_ascii_case(name))
+            {
+                name.clone_from(&room.name);
             }
         }
-        let house = Arc::new(House::new(rooms, devices));
-        *self.snapshot.lock() = house;
+        devices
     }
 }
 
@@ -140,5 +167,33 @@ impl DeviceSettings {
         device.aliases.extend(self.aliases.iter().cloned());
         device.hidden |= self.hidden;
         device.permission = self.permission.or(device.permission);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Kind;
+    use crate::names::named_exactly;
+
+    #[test]
+    fn scenes_come_and_go_beside_devices_that_keep_their_states() {
+        let live = LiveHouse::default();
+        let lamp = Device::new(HubId::Simulated, "lamp", "Lamp", Kind::Light);
+        live.replace(HubId::Simulated, Vec::new(), vec![lamp]);
+        let moved = DeviceSettings { room: Some("Loft".into()), ..DeviceSettings::default() };
+        live.set_device_settings([("Dusk".into(), moved)].into());
+        for (level, scenes) in (1..).zip([&["Noon"][..], &["Dawn", "Noon"], &["Dusk"], &[]]) {
+            live.update(&"lamp".into(), |state, _| state.brightness = Some(level));
+            let scene = |name: &&str| Device::new(HubId::Niles, *name, *name, Kind::Scene);
+            live.replace(HubId::Niles, Vec::new(), scenes.iter().map(scene).collect());
+            let house = live.snapshot();
+            let named = |name| named_exactly(name, &house).next();
+            assert_eq!(named("lamp").unwrap().state.brightness, Some(level));
+            let found = ["Dawn", "Dusk", "Noon"].into_iter().filter_map(named);
+            let found = found.map(|scene| house.device(&scene.id).unwrap().name.as_str());
+            assert_eq!(found.collect::<Vec<_>>(), scenes);
+            assert_eq!(house.room("loft").is_some(), scenes == ["Dusk"]);
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::{Device, Kind, Room};
 /// The names of a house, ready to be looked up.
 ///
 /// Rooms and devices are known by their positions in the slices given to [`Index::new`].
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Index {
     /// Every name and alias of a visible device.
     pub(super) names: Vec<Name>,
@@ -31,7 +31,7 @@ pub struct Index {
 }
 
 /// One name of a device.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Name {
     pub device: usize,
     pub stems: Vec<String>,
@@ -61,29 +61,33 @@ impl Index {
     /// Indexes the names of `rooms` and of the `devices` that are not hidden.
     pub fn new(rooms: &[Room], devices: &[Device]) -> Self {
         let mut index = Self::default();
-        let positions: HashMap<&str, usize> =
-            rooms.iter().enumerate().map(|(at, room)| (room.name.as_str(), at)).collect();
-        for (at, device) in devices.iter().enumerate() {
-            index.room_of.push(device.room.as_deref().and_then(|r| positions.get(r).copied()));
-            if !device.hidden {
-                index.add_device(at, device);
-            }
-        }
         for (at, room) in rooms.iter().enumerate() {
             index.add_room(at, room);
         }
         index.add_stairs(rooms);
-        index.is_shared = vec![false; devices.len()];
-        for names in index.by_key.values() {
-            let sharers = || names.iter().map(|&at| index.names[at].device);
-            if sharers().any(|at| index.room_of[at] != index.room_of[index.names[names[0]].device])
-            {
-                sharers().for_each(|at| index.is_shared[at] = true);
+        index.add_devices(rooms, devices);
+        index
+    }
+
+    /// Indexes more `devices` in the same `rooms`. Their positions follow those that it has.
+    pub(crate) fn add_devices(&mut self, rooms: &[Room], devices: &[Device]) {
+        let positions: HashMap<&str, usize> =
+            rooms.iter().enumerate().map(|(at, room)| (room.name.as_str(), at)).collect();
+        for (at, device) in (self.room_of.len()..).zip(devices) {
+            self.room_of.push(device.room.as_deref().and_then(|r| positions.get(r).copied()));
+            if !device.hidden {
+                self.add_device(at, device);
             }
         }
-        index.numbered.sort();
-        index.numbered.dedup();
-        index
+        self.is_shared.resize(self.room_of.len(), false);
+        for names in self.by_key.values() {
+            let sharers = || names.iter().map(|&at| self.names[at].device);
+            if sharers().any(|at| self.room_of[at] != self.room_of[self.names[names[0]].device]) {
+                sharers().for_each(|at| self.is_shared[at] = true);
+            }
+        }
+        self.numbered.sort();
+        self.numbered.dedup();
     }
 
     /// The names whose stems run together as `key`.
