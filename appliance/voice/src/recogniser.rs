@@ -11,8 +11,8 @@ use niles_catalog::Store;
 use niles_conversation::{Conversation, Fit};
 use niles_core::english::capitalised;
 use niles_core::names::normalise;
+use niles_core::wake_name::Name;
 use niles_core::{ModelError, Origin, Request, Utterance};
-use niles_listening::Name;
 use niles_speech::voiceprint::SpeakerEncoder;
 use niles_speech::whisper::{Transcript, Whisper};
 use parking_lot::Mutex;
@@ -53,13 +53,14 @@ impl Recogniser {
         let began = Instant::now();
         let household = conversation.executor().household();
         let wake_word = household.settings().voice.wake_word.clone();
+        let name = Name::new(&wake_word);
         let mut names = conversation.vocabulary(origin.room.as_deref());
         // Whisper always expects Niles's own name.
-        if !normalise(&wake_word).ends_with("niles") {
+        if !name.is_niles() {
             names.insert(0, capitalised(&wake_word));
         }
         let first = self.whisper.hear(&samples, &names)?;
-        let grammar = Grammar { conversation, origin: &origin, name: Name::new(&wake_word) };
+        let grammar = Grammar { conversation, origin: &origin, name };
         let text = self.settle(&first, &samples, &names, &grammar);
 
         // The larger Whisper is quicker to hear "yeah" in a "no", so it has no say in this.

@@ -21,6 +21,7 @@ use std::time::Instant;
 
 use niles_actions::{Consent, Executor, Outcome};
 use niles_agent::Minds;
+use niles_core::wake_name::Name;
 use niles_core::{Action, Ending, Origin, OwnAction, Question, Request, Understanding, Wanted};
 use niles_intent::Router;
 use niles_rules::Wording;
@@ -29,6 +30,7 @@ use places::{Memory, Places};
 pub use readings::Fit;
 pub use reply::{STOCK_REPLIES, ringing_words, rule_sentence};
 use tokio::sync::broadcast;
+use turn::shown;
 pub use turn::{Confirmation, Deed, Draft, Preview, Timings, Turn};
 use understand::Reading;
 pub use understand::Tier1;
@@ -82,30 +84,9 @@ impl Conversation {
     /// Like [`Conversation::turn`], but `say` gets the start of a slow reply as it comes, in whole
     /// sentences. [`Turn::unsaid`] is the rest.
     pub async fn turn_aloud(&self, request: Request, say: &(dyn Fn(&str) + Sync)) -> Turn {
-        let began = Instant::now();
-        let mut memory = self.places.recall(&request.origin, self.executor.moment());
-        let request = self.with_speaker(request, &mut memory).await;
-        if let Some(mut turn) = self.introduce(&request, &memory).await {
-            turn.ms = Timings::new(request.hearing, began.elapsed(), Default::default());
-            return self.publish(turn);
-        }
-        let draft = Mutex::new(Draft { text: request.text.clone(), reply: String::new() });
-        let say = |words: &str| {
-            say(words);
-            let mut draft = draft.lock();
-            draft.reply += words;
-            // With no page open there is nobody to tell.
-            let _ = self.drafts.send(draft.clone());
-        };
-        let (answer, reading) = self.consult(&request, &memory, &say).await;
-        let understanding = began.elapsed();
-        let mut turn = match reading {
-            Some(reading) => self.respond(&request, reading, &answer.said, memory).await,
-            None => self.conclude(&request, &answer, memory),
-        };
-        (turn.troubles, turn.prompt) = (answer.troubles, answer.prompt.map(Arc::new));
-        turn.ms = Timings::new(request.hearing, understanding, began.elapsed() - understanding);
-        self.publish(turn)
+        let text = shown(&request.text);
+        let turn = self.answer(self.without_wake_word(request), say).await;
+        self.publish(Turn { text, ..turn })
     }
 
     /// Carries out a button press. One that awaits an answer is sent again with consent.
@@ -175,6 +156,42 @@ impl Conversation {
     /// The executor that its turns act through.
     pub fn executor(&self) -> &Arc<Executor> {
         &self.executor
+    }
+
+    /// Drops a wake word that `request` begins with. The tiers know Niles's own name already.
+    fn without_wake_word(&self, request: Request) -> Request {
+        let name = Name::new(&self.executor.household().settings().voice.wake_word);
+        match name.strip(&request.text).filter(|rest| !name.is_niles() && !rest.is_empty()) {
+            Some(rest) => Request { text: rest.to_owned(), ..request },
+            None => request,
+        }
+    }
+
+    async fn answer(&self, request: Request, say: &(dyn Fn(&str) + Sync)) -> Turn {
+        let began = Instant::now();
+        let mut memory = self.places.recall(&request.origin, self.executor.moment());
+        let request = self.with_speaker(request, &mut memory).await;
+        if let Some(mut turn) = self.introduce(&request, &memory).await {
+            turn.ms = Timings::new(request.hearing, began.elapsed(), Default::default());
+            return turn;
+        }
+        let draft = Mutex::new(Draft { text: request.text.clone(), reply: String::new() });
+        let say = |words: &str| {
+            say(words);
+            let mut draft = draft.lock();
+            draft.reply += words;
+            // With no page open there is nobody to tell.
+            let _ = self.drafts.send(draft.clone());
+        };
+        let (answer, reading) = self.consult(&request, &memory, &say).await;
+        let understanding = began.elapsed();
+        let mut turn = match reading {
+            Some(reading) => self.respond(&request, reading, &answer.said, memory).await,
+            None => self.conclude(&request, &answer, memory),
+        };
+        (turn.troubles, turn.prompt) = (answer.troubles, answer.prompt.map(Arc::new));
+        turn.ms = Timings::new(request.hearing, understanding, began.elapsed() - understanding);
+        turn
     }
 
     async fn respond(

@@ -117,7 +117,7 @@ impl Turn {
             id: LAST_ID.fetch_add(1, Ordering::Relaxed) + 1,
             at,
             origin: request.origin.clone(),
-            text: request.text.chars().take(MAX_REQUEST_CHARS).collect(),
+            text: shown(&request.text),
             tier: None,
             model: None,
             troubles: Vec::new(),
@@ -164,4 +164,9 @@ impl Timings {
         let total = ms(hear + understand + act);
         Self { hear: ms(hear), understand: ms(understand), act: ms(act), total }
     }
+}
+
+/// As much of `text` as a turn keeps.
+pub(crate) fn shown(text: &str) -> String {
+    text.chars().take(MAX_REQUEST_CHARS).collect()
 }

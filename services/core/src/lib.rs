@@ -22,6 +22,7 @@ mod state;
 mod topic;
 mod understanding;
 mod voiceprint;
+pub mod wake_name;
 pub mod weather;
 
 pub use action::*;

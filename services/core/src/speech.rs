@@ -8,6 +8,9 @@ pub const SAMPLE_RATE: u32 = 16_000;
 /// The longest spoken request, in seconds.
 pub const MAX_REQUEST_SECONDS: u32 = 30;
 
+/// The same, in samples.
+pub const MAX_REQUEST_SAMPLES: usize = (MAX_REQUEST_SECONDS * SAMPLE_RATE) as usize;
+
 /// Mono sound at any rate.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Audio {

@@ -5,10 +5,12 @@ use std::collections::VecDeque;
 use niles_core::ModelError;
 use niles_core::speech::{SAMPLE_RATE, WakeDetector, WakeVerifier};
 
-use crate::tape::FRAME;
+use crate::tape::{FRAME, Tick, ms};
 
 /// The samples that the second stage is given.
 const WINDOW: usize = 2 * SAMPLE_RATE as usize;
+/// One word may fire the first stage twice, this far apart at most.
+const ONE_CALL: Tick = ms(1000);
 
 /// When the wake word ends in a recording, in seconds, by the same path as a live microphone.
 ///
@@ -23,12 +25,14 @@ pub fn wakes(
     // The first stage fires a little after the word, which may be the last thing recorded.
     let silence = std::iter::repeat_n(0.0, SAMPLE_RATE as usize);
     let frames = samples.into_iter().chain(silence).filter_map(|sample| framer.push(sample));
-    let mut wakes = Vec::new();
-    for (index, frame) in frames.enumerate() {
+    let (mut wakes, mut last_wake) = (Vec::new(), LastWake::default());
+    for (at, frame) in (1..).zip(frames) {
         if let Some(window) = watch.push(&frame)?
+            && !last_wake.is_repeated_at(at)
             && verifier.verify(&window)?
         {
-            wakes.push(((index + 1) * FRAME) as f64 / f64::from(SAMPLE_RATE));
+            last_wake.set(at);
+            wakes.push((at as usize * FRAME) as f64 / f64::from(SAMPLE_RATE));
         }
     }
     Ok(wakes)
@@ -55,6 +59,21 @@ impl WakeWatch {
     /// Whether the word may be ending now.
     pub fn suspects(&self) -> bool {
         self.detector.suspects()
+    }
+}
+
+/// When both stages last agreed on the word.
+#[derive(Default)]
+pub(crate) struct LastWake(Option<Tick>);
+
+impl LastWake {
+    pub fn set(&mut self, at: Tick) {
+        self.0 = Some(at);
+    }
+
+    /// Whether the first stage, firing at `at`, has only found that same word again.
+    pub fn is_repeated_at(&self, at: Tick) -> bool {
+        self.0.is_some_and(|last| at <= last + ONE_CALL)
     }
 }
 

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use niles_actions::Alarm;
 use niles_conversation::ringing_words;
 use niles_core::settings::WakeChoice;
-use niles_core::{Timer, TimerStatus};
+use niles_core::{House, Timer, TimerStatus};
 use niles_listening::{Arbiter, Countdown, Manner, Notice, Ruling};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
@@ -46,7 +46,12 @@ impl Seats {
     /// Queues `text` in `room`, or with `None` everywhere. It fails only if no speaker took it.
     pub async fn announce(&self, room: Option<&str>, text: &str) -> Result<(), VoiceError> {
         let mut seats = self.list();
-        seats.retain(|seat| room.is_none() || seat.origin().room.as_deref() == room);
+        if let Some(room) = room {
+            seats.retain(|seat| {
+                let house = seat.core.conversation.executor().house();
+                seat.origin().room.is_some_and(|own| is_room(&house, &own, room))
+            });
+        }
         let results = join_all(seats.iter().map(|seat| seat.announce(text))).await;
         let nowhere = || Err(VoiceError::Unavailable("No speaker is in that room.".to_owned()));
         results
@@ -157,7 +162,7 @@ impl Seats {
         // A timer that ends during start-up is still rung with its name.
         ringing.retain(|_| !core.speech.part.is_starting());
         spread.follow(&ringing, now);
-        let working = seats.iter().filter(|seat| seat.state.lock().condition.speaker.is_none());
+        let working = seats.iter().filter(|seat| seat.condition().speaker.is_none());
         let places: Vec<_> = working.map(|seat| place(seat)).collect();
         told.retain(|number, _| seats.iter().any(|seat| seat.number == *number));
         for seat in &seats {
@@ -182,6 +187,11 @@ impl Seats {
     }
 }
 
+/// Whether `asked` means a seat's `own` room, which the house may not have.
+fn is_room(house: &House, own: &str, asked: &str) -> bool {
+    house.room_name(asked).to_lowercase() == own.to_lowercase()
+}
+
 fn place(seat: &Seat) -> Place {
     Place { room: seat.origin().room, is_own: matches!(seat.kind, Kind::Own) }
 }
@@ -200,4 +210,26 @@ fn countdown(timer: &Timer) -> Countdown {
 /// `now`, unless that is what is `known`.
 fn news<T: Clone + PartialEq>(known: &mut Option<T>, now: T) -> Option<T> {
     (known.replace(now.clone()).as_ref() != Some(&now)).then_some(now)
+}
+
+#[cfg(test)]
+mod tests {
+    use niles_core::Room;
+
+    use super::*;
+
+    #[test]
+    fn an_announcement_finds_its_room_by_any_of_its_names() {
+        let room =
+            Room { name: "Zoë's Room".into(), aliases: vec!["Den".into()], ..Room::default() };
+        let house = House::new(vec![room], Vec::new());
+        for (own, asked, expected) in [
+            ("Zoë's Room", "zoes room", true),
+            ("Zoë's Room", "den", true),
+            ("Shed", "shed", true),
+            ("Shed", "Den", false),
+        ] {
+            assert_eq!(is_room(&house, own, asked), expected, "{asked}");
+        }
+    }
 }

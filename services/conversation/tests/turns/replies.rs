@@ -26,6 +26,23 @@ async fn changes_are_confirmed_with_their_scope() {
 }
 
 #[tokio::test]
+async fn the_chosen_wake_word_may_be_typed_first() {
+    for (word, text, is_understood) in [
+        ("jarvis", "Jarvis, lights off", true),
+        ("jarvis", "hey jarvis lights off", true),
+        ("jarvis", "Niles, lights off", true),
+        ("computer", "Computer, lights off", true),
+        ("computer", "computer lights off", false),
+        ("niles", "Jarvis, lights off", false),
+    ] {
+        let rig = Rig::new();
+        rig.household.update_settings(|all| all.voice.wake_word = word.into()).unwrap();
+        let turn = rig.turn_in("Snug", text).await;
+        assert_eq!((turn.reply == "Snug lights off.", &*turn.text), (is_understood, text));
+    }
+}
+
+#[tokio::test]
 async fn dimming_a_room_leaves_its_dark_lamps_dark() {
     let rig = Rig::new();
     rig.say("dim the lights").await;

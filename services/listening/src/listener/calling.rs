@@ -22,6 +22,7 @@ impl Listener {
         let was_out = self.verifying.contains(&at);
         self.verifying.retain(|&tick| tick != at);
         if was_out && is_name && self.can_wake(at) {
+            self.last_wake.set(at);
             self.events.push_back(Event::Woke);
             let name = self.tape.since(at - NAME_SPAN).take_while(|(tick, _)| *tick < at);
             self.caller = name.map(|(_, frame)| frame.swell).fold(0.0, f32::max);
@@ -101,6 +102,7 @@ impl Listener {
     /// A name within a request, such as "five miles", does not start another.
     fn can_wake(&self, at: Tick) -> bool {
         match &self.phase {
+            _ if self.last_wake.is_repeated_at(at) => false,
             Phase::Listening(utterance) if !utterance.is_afterthought() => {
                 utterance.is_unanswered(&self.tape)
             }

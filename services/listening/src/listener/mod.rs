@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use niles_core::speech::{VoiceActivity, WakeDetector};
+use niles_core::wake_name::Name;
 use niles_core::{Ending, ModelError};
 
 use self::company::{Company, Talk};
@@ -19,9 +20,8 @@ use self::speech_watch::SpeechWatch;
 use self::stop::StopWatch;
 use self::utterance::{Opening, Said, Step, Utterance};
 use crate::echo::Echo;
-use crate::name::Name;
 use crate::tape::{Tape, Tick, ms};
-use crate::wake::{Framer, WakeWatch};
+use crate::wake::{Framer, LastWake, WakeWatch};
 
 /// How much sound is kept while nobody is speaking to Niles.
 const KEPT: Tick = ms(3000);
@@ -101,6 +101,7 @@ pub(crate) struct Listener {
     phase: Phase,
     /// Where the first stage fired, for each check that is still out.
     verifying: Vec<Tick>,
+    last_wake: LastWake,
     /// When the transcription that is out, or being previewed, was asked for.
     transcribing: Option<Tick>,
     /// How long the last one took.
@@ -130,6 +131,7 @@ impl Listener {
             clock: now,
             phase: Phase::Asleep,
             verifying: Vec::new(),
+            last_wake: LastWake::default(),
             transcribing: None,
             transcription_time: 0,
             heard_until: -WAKE_LAG,

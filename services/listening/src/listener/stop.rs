@@ -2,9 +2,9 @@
 
 use niles_core::english::is_among;
 use niles_core::names::normalise;
+use niles_core::wake_name::Name;
 
 use crate::echo::Echo;
-use crate::name::Name;
 use crate::tape::{Speech, Tape, Tick, ms};
 
 /// The pause that shows that nothing follows, as in "stop doing that".

@@ -2,12 +2,12 @@
 
 use niles_core::Ending;
 use niles_core::names::normalise;
-use niles_core::speech::{MAX_REQUEST_SECONDS, SAMPLE_RATE};
+use niles_core::speech::{MAX_REQUEST_SAMPLES, MAX_REQUEST_SECONDS};
+use niles_core::wake_name::{Name, trim};
 
 use super::company::Company;
 use super::words::{first_sentence, has_news, is_exclamation};
 use crate::echo::Echo;
-use crate::name::{Name, trim};
 use crate::tape::{Speech, Tape, Tick, ms};
 
 /// The pause that ends a whole command: just longer than a breath in mid-sentence.
@@ -44,8 +44,6 @@ const OUTBURST: Tick = ms(130);
 const WORDLESS: Tick = ms(600);
 /// How long talk that is as loud as the caller is searched for the end of a request.
 const LONGEST_IN_TALK: Tick = ms(12_000);
-/// The most sound that is transcribed at once.
-const MOST_SAMPLES: usize = (MAX_REQUEST_SECONDS * SAMPLE_RATE) as usize;
 /// Words after a request that change nothing about it.
 const COURTESY: &str = "please thanks thank you very much ok okay";
 
@@ -366,6 +364,6 @@ impl Utterance {
         let end = speech.end + if self.company.bar() > 0.0 { 0 } else { TRAIL };
         let mut samples = tape.samples(start.max(self.from)..end);
         // A request of the full length leaves no room for the name.
-        samples.split_off(samples.len().saturating_sub(MOST_SAMPLES))
+        samples.split_off(samples.len().saturating_sub(MAX_REQUEST_SAMPLES))
     }
 }

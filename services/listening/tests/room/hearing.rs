@@ -201,6 +201,21 @@ fn a_recording_wakes_where_the_name_ends() {
     assert_eq!(found, [3.88]);
 }
 
+#[test]
+fn a_second_wake_within_a_second_is_the_same_call() {
+    for (gap_ms, calls) in [(400, 1), (900, 2)] {
+        let name = models::speak("niles", 0.3);
+        let recording = [&name[..], &vec![0.0; 16 * gap_ms], &name].concat();
+        let found = wakes(recording, Box::new(Detector::default()), &Verifier).unwrap();
+        assert_eq!(found.len(), calls);
+
+        // A room that has left the call to another is asleep again, and so could wake.
+        let mut room = Room::quiet();
+        room.say("Niles").wait(300).give(Input::Yield).wait(gap_ms - 300).say("Niles lights off");
+        room.check(if calls == 2 { &["ask: lights off", OKAY] } else { &[] });
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()

@@ -21,6 +21,11 @@ impl Name {
         Self(words(wake_word).last().map(|(word, _)| word).unwrap_or_default())
     }
 
+    /// Whether it is Niles's own, which Whisper and the grammar know whatever the wake word.
+    pub fn is_niles(&self) -> bool {
+        self.0 == "niles"
+    }
+
     /// What follows the name in `transcript`, where it is known to have been said, if misheard.
     pub fn after_call<'a>(&self, transcript: &'a str) -> &'a str {
         match self.end_if_first(transcript).or_else(|| self.end_if_later(transcript)) {
@@ -80,7 +85,7 @@ impl Name {
 }
 
 /// `text` without the space and punctuation before it. Empty if it has no words.
-pub(crate) fn trim(text: &str) -> &str {
+pub fn trim(text: &str) -> &str {
     let text = text.trim_start_matches(|c: char| c.is_whitespace() || ",.!?:;…".contains(c));
     if text.contains(char::is_alphanumeric) { text.trim_end() } else { "" }
 }
