@@ -1,5 +1,9 @@
 //! Small pieces of English, for all that Niles says.
 
+/// The days of the week, as normalised text has them.
+pub const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
 /// `text` with its first letter in upper case.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();

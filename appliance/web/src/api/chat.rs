@@ -117,15 +117,11 @@ pub(super) async fn announce(
 
 /// Where `caller` speaks from. A room is named as the house names it, in any case.
 pub(super) fn origin(app: &App, caller: &Caller, room: Option<String>) -> Answer<Origin> {
-    let Some(wanted) = room.map(|room| room.trim().to_lowercase()).filter(|room| !room.is_empty())
-    else {
+    let Some(wanted) = room.as_deref().map(str::trim).filter(|room| !room.is_empty()) else {
         return Ok(Origin::new(caller.channel(), None));
     };
     let house = app.services.conversation.executor().house();
-    let is_wanted = |name: &String| name.to_lowercase() == wanted;
-    let mut rooms = house.rooms().iter();
-    let room = rooms.clone().find(|room| is_wanted(&room.name));
-    let room = room.or_else(|| rooms.find(|room| room.aliases.iter().any(is_wanted)));
+    let room = house.room(wanted);
     let room = room.ok_or(Refusal::field("room", "The house has no room by that name."))?;
     Ok(Origin::new(caller.channel(), Some(room.name.clone())))
 }

@@ -83,7 +83,7 @@ async fn play_sound(State(app): Shared, Path(id): Path<String>) -> Answer<Status
 /// The house's own name for the room that was typed. A room with no devices is taken as it is.
 fn room_named(app: &App, typed: Option<String>) -> Answer<Option<String>> {
     let house = app.services.conversation.executor().house();
-    let own_name = |typed: String| house.room(&typed).map_or(typed, |room| room.name.clone());
+    let own_name = |typed: String| house.room_name(&typed).to_owned();
     Ok(input::optional_name("room", typed.as_deref())?.map(own_name))
 }
 

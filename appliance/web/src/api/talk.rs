@@ -16,7 +16,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use niles_core::speech::{Audio, MAX_REQUEST_SECONDS};
-use niles_voice::{Talk, TalkEvent};
+use niles_voice::{Talk, TalkEvent, pcm};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -75,7 +75,7 @@ pub(super) async fn sound(
     Query(Part { last }): Query<Part>,
     bytes: Bytes,
 ) -> StatusCode {
-    let samples = niles_voice::pcm::decode(&bytes);
+    let samples = pcm::decode(&bytes);
     // Sound that was on its way when the talk ended is of no use, and no one's mistake.
     if let Some(talk) = app.talks.lock().get(&id) {
         talk.push(&samples);
@@ -103,8 +103,7 @@ fn line(event: TalkEvent) -> Value {
         TalkEvent::Heard(text) => json!({ "heard": text }),
         TalkEvent::Turn(turn) => json!({ "turn": TurnView::from(turn) }),
         TalkEvent::Sound(Audio { samples, rate }) => {
-            let bytes = samples.iter().flat_map(|sample| ((sample * 32767.0) as i16).to_le_bytes());
-            let samples = data_encoding::BASE64.encode(&bytes.collect::<Vec<_>>());
+            let samples = data_encoding::BASE64.encode(&pcm::encode(&samples));
             json!({ "sound": { "rate": rate, "samples": samples } })
         }
         TalkEvent::Nothing => json!({ "silence": true }),

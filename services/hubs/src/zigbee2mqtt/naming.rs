@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use niles_core::english::capitalised;
+
 use crate::entrance::words;
 
 const ROOMS: [&str; 58] = [
@@ -169,11 +171,6 @@ fn known(words: &[impl AsRef<str>]) -> Option<String> {
     let listed = |joined: &str| ROOMS.into_iter().find(|room| room.replace(' ', "") == joined);
     let room = both.and_then(|both| listed(&both)).or_else(|| listed(first)).map(str::to_owned);
     room.or_else(|| SHORT.contains(&first).then(|| format!("{first} room")))
-}
-
-fn capitalised(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The time and the date.
 
+use niles_core::english::WEEKDAYS;
 use niles_core::names::normalise;
 use niles_core::{Action, ClockQuery, Day};
 
@@ -38,9 +39,6 @@ pub const RULES: &[Rule] = &[
         "is (it | today) the _ (of _)? today?",
     ]),
 ];
-
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// The days that `text` mentions. A weekend is two, and a week its next three.
 pub fn days(text: &str) -> Vec<Day> {

@@ -2,11 +2,9 @@
 
 use jiff::Span;
 use jiff::civil::Date;
+use niles_core::english::WEEKDAYS;
 
 use super::{Day, Part, When};
-
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 impl When {
     /// "Every day", "on weekday mornings", "Friday nights".
