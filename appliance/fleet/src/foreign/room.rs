@@ -18,7 +18,7 @@ use crate::Problem;
 use crate::kind::{Seat, Session};
 
 /// How often a device is asked for a sign of life.
-const BEAT: Duration = Duration::from_secs(2);
+pub(super) const BEAT: Duration = Duration::from_secs(2);
 /// How many of those it may leave unanswered.
 const MOST_UNANSWERED: u32 = 2;
 /// How long the station listens to a device that sends no sound.

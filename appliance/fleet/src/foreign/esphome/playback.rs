@@ -43,6 +43,8 @@ pub(super) struct Playback {
     is_open: bool,
     /// When Niles stopped it.
     cut: Option<Instant>,
+    /// Whether the link has stalled since it began.
+    pub has_stalled: bool,
     /// The last clip, which the station is told of only once the device has played it.
     pub held: Option<u64>,
 }
@@ -67,6 +69,7 @@ impl Playback {
             ends: now,
             is_open: true,
             cut: None,
+            has_stalled: false,
             held: None,
         }
     }
@@ -150,8 +153,10 @@ impl Playback {
     }
 
     /// Whether an end at `now` means that someone pressed the device's button, or said its stop
-    /// word or wake word. The protocol has no other way to tell.
+    /// word or wake word. The protocol has no other way to tell. A player that has run dry ends in
+    /// the same way, and that must not silence an alarm.
     pub fn is_hushed(&self, now: Instant) -> bool {
-        self.cut.is_none() && now >= self.began + FAILED && now + BUFFERED < self.ends
+        let is_early = now >= self.began + FAILED && now + BUFFERED < self.ends;
+        is_early && self.cut.is_none() && !(self.has_stalled && self.is_ring())
     }
 }

@@ -11,6 +11,7 @@ use super::playback::Playback;
 use super::standing::Standing;
 use crate::foreign::Speech;
 use crate::foreign::driver::{Cue, Driver, Part, Step};
+use crate::foreign::room::BEAT;
 
 /// A device stops its microphone in the next round of its loop, unless a reply comes first.
 const LOOP_ROUNDS: Duration = Duration::from_millis(50);
@@ -19,6 +20,8 @@ const LOOP_ROUNDS: Duration = Duration::from_millis(50);
 const SETTLING: Duration = Duration::from_millis(500);
 /// How long sounds go to other rooms after the device has failed to fetch one.
 const DISTRUSTED: Duration = Duration::from_secs(60);
+/// A device answers every beat, so a longer silence than this is a stall of the link.
+const STALL: Duration = BEAT.saturating_add(Duration::from_secs(1));
 
 pub(super) struct Run {
     standing: Standing,
@@ -34,6 +37,8 @@ pub(super) struct Run {
     awaits_answer: bool,
     /// When the device last failed to fetch a file.
     unfetched: Option<Instant>,
+    /// When it last sent anything.
+    heard: Instant,
     steps: Vec<Step<Command>>,
 }
 
@@ -55,7 +60,18 @@ impl Run {
         let (activity, waiting, awaits_answer, unfetched) = Default::default();
         let (standing, folder) = (Standing::new(device, now), speech.folder(host));
         let (phase, steps) = (Phase::Idle(now + SETTLING), vec![Step::Send(Command::FollowStates)]);
-        Self { standing, speech, folder, phase, activity, waiting, awaits_answer, unfetched, steps }
+        Self {
+            standing,
+            speech,
+            folder,
+            phase,
+            activity,
+            waiting,
+            awaits_answer,
+            unfetched,
+            heard: now,
+            steps,
+        }
     }
 
     fn start(&mut self, needs_wake_word: bool) {
@@ -221,6 +237,10 @@ impl Driver for Run {
     }
 
     fn handle_report(&mut self, report: Report, now: Instant) {
+        let silence = now - std::mem::replace(&mut self.heard, now);
+        if let Phase::Playing(playback) = &mut self.phase {
+            playback.has_stalled |= silence > STALL;
+        }
         self.steps.extend(self.standing.handle(&report, now).map(Step::Send));
         let is_streaming =
             matches!(self.phase, Phase::Watching | Phase::Calling | Phase::Listening);

@@ -81,12 +81,29 @@ fn rings_are_one_announcement_that_either_side_can_stop() {
         let (mut it, fetch) = device(VOICE_PE);
         it.play(Timer, "Tea.").is(Ringing).check("Announce played1");
         fetch();
-        it.wait(2000).play(Timer, ".").check("played2");
+        it.wait(2000).report(Report::Other).play(Timer, ".").check("played2");
         it
     };
     ringing().is(Idle).check("StopPlayer").report(Report::Finished).check("");
     ringing().wait(1000).report(Report::Finished).check("hush");
     ringing().wait(5500).report(Report::Finished).check("");
+}
+
+#[test]
+fn a_ring_that_ends_after_the_link_has_stalled_rings_again() {
+    let check = |gaps: [u64; 3], expected| {
+        let (mut it, fetch) = device(VOICE_PE);
+        it.report(Report::Other).play(Timer, "Tea.").is(Ringing);
+        fetch();
+        it.play(Timer, ".").play(Timer, ".").check("Announce played1 played2 played3");
+        for gap in gaps {
+            it.wait(gap).report(Report::Other);
+        }
+        it.report(Report::Finished).check(expected);
+        it
+    };
+    check([2000, 2000, 2000], "hush");
+    check([500, 5000, 500], "").play(Timer, "Tea.").check("Announce played4");
 }
 
 #[test]
