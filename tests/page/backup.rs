@@ -93,3 +93,23 @@ fn restoring_and_erasing_need_the_password_and_bring_no_old_session_back() {
     let claim = json!({ "code": code, "password": "a fresh start" });
     assert_eq!(name(&stranger.with_cookie_of(&stranger.post("/api/setup", claim))), "");
 }
+
+#[test]
+fn a_backup_brings_back_neither_an_earlier_password_nor_a_revoked_token() {
+    let server = server(&[]);
+    let (owner, stranger) = (Visitor::owner(&server), Visitor::stranger(&server));
+    let (revoked, kept) = (owner.token(), owner.token());
+    let file =
+        owner.post("/api/backup", json!({ "current": PASSWORD, "passphrase": "long-enough" }));
+    let id = owner.get("/api/tokens").ok()[0]["id"].take();
+    send(owner.request("DELETE", &format!("/api/tokens/{}", id.as_str().unwrap()))).ok();
+    let change = json!({ "current": PASSWORD, "password": "second-thoughts" });
+    let owner = stranger.with_cookie_of(&owner.put("/api/password", change));
+
+    let owner = owner.with("niles-secrets", "current=second-thoughts&passphrase=long-enough");
+    send(owner.request("POST", "/api/restore").body(file.bytes)).ok();
+    stranger.sign_in(PASSWORD).refused(401, "password");
+    stranger.sign_in("second-thoughts").ok();
+    stranger.with_token(&revoked).get("/api/house").refused(401, "");
+    stranger.with_token(&kept).get("/api/house").ok();
+}

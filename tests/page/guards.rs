@@ -197,13 +197,15 @@ fn every_answer_carries_the_content_security_policy() {
 fn beyond_loopback_plain_http_only_leads_to_https() {
     in_own_network(|| {
         let server = server(&[]);
-        let token = Visitor::owner(&server).token();
+        let owner = Visitor::owner(&server);
+        let (token, exposed) = (owner.token(), owner.token());
         let plain = Visitor::at(server.url(), Some(PHONE.into()));
         let https = server.url().replace("http:", "https:");
         let page = plain.get("/").text();
         assert!(page.contains("will warn you") && page.contains(&format!("href=\"{https}/\"")));
         plain.sign_in(PASSWORD).refused(403, "");
-        check(&plain.with_token(&token), FOR_SCRIPTS, 403);
+        assert!(plain.with_token(&exposed).get("/api/house").text().contains("revoked"));
+        check(&plain.with_token(&exposed), FOR_SCRIPTS, 403);
         plain.get("/healthz").ok();
 
         let secure = Visitor::at(https, Some(PHONE.into()));
@@ -212,6 +214,7 @@ fn beyond_loopback_plain_http_only_leads_to_https() {
         assert!(cookie.starts_with("__Host-") && cookie.ends_with("; Secure"), "{cookie}");
         secure.with_cookie_of(&answer).get("/api/settings").ok();
         secure.with_token(&token).ask("what time is it");
+        check(&secure.with_token(&exposed), FOR_SCRIPTS, 401);
         check(&secure.with_token(&token).with("origin", server.url()), FOR_SCRIPTS, 403);
         check(&secure.with_token(&local_token(&server)), FOR_SCRIPTS, 401);
     });

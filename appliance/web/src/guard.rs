@@ -11,7 +11,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use crate::access::bearer;
-use crate::api::Refusal;
+use crate::api::{Refusal, blocking};
 use crate::connections::Peer;
 use crate::{Gate, assets};
 
@@ -37,7 +37,11 @@ pub(crate) async fn guard(
     request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match turn_away(&gate, peer, &request) {
+    let refusal = match exposed_token(&gate, peer, request.headers()) {
+        Some(id) => Some(revoke(gate, id).await.into_response()),
+        None => turn_away(&gate, peer, &request),
+    };
+    let mut response = match refusal {
         Some(response) => response,
         None => next.run(request).await,
     };
@@ -47,6 +51,19 @@ pub(crate) async fn guard(
     }
     headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response
+}
+
+/// The id of the request's token, if that has crossed the network unencrypted.
+fn exposed_token(gate: &Gate, peer: Peer, headers: &HeaderMap) -> Option<String> {
+    let token = bearer(headers).filter(|_| !peer.is_https && !peer.is_this_machine)?;
+    gate.access.token(token).ok()?
+}
+
+async fn revoke(gate: Arc<Gate>, id: String) -> Refusal {
+    let advice = "That token was sent unencrypted, so Niles has revoked it. Make another under \
+                  Settings → Access, and use HTTPS.";
+    let revoked = blocking(move || gate.access.revoke_token(&id)).await;
+    revoked.map_or_else(Refusal::from, |()| Refusal::new(StatusCode::FORBIDDEN, advice))
 }
 
 fn turn_away(gate: &Gate, peer: Peer, request: &Request) -> Option<Response> {

@@ -8,6 +8,7 @@ mod local;
 mod secret;
 mod throttle;
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -50,6 +51,8 @@ struct Keys {
     setup_code: Option<String>,
     sessions: Vec<Key>,
     tokens: Vec<Key>,
+    /// The ids of the tokens that were revoked, which a backup may still hold.
+    revoked: BTreeSet<String>,
 }
 
 /// What is kept of a session or a token.
@@ -180,13 +183,22 @@ impl Access {
         })
     }
 
-    /// Ends every session, such as those that a backup brought back. Gives a new one.
-    pub(crate) fn open_only_session(&self) -> Result<String, StoreError> {
+    /// Runs `import`, which replaces the database, and shuts out whoever the backup would let in
+    /// again: by an earlier password, a revoked token or a session. Gives a new session.
+    pub(crate) fn restore(
+        &self,
+        import: impl FnOnce() -> Result<(), Refusal>,
+    ) -> Result<String, Refusal> {
+        let Keys { password, revoked, .. } = self.keys()?;
+        import()?;
         self.unsaved.lock().sessions.clear();
-        self.update(|keys| {
+        Ok(self.update(|keys| {
+            keys.password = password.or(keys.password.take());
+            keys.tokens.retain(|key| !revoked.contains(key.id()));
+            keys.revoked.extend(revoked);
             keys.sessions.clear();
             keys.open_session(self.knows_time())
-        })
+        })?)
     }
 
     pub(crate) fn end_session(&self, id: &str) -> Result<(), StoreError> {
@@ -229,7 +241,7 @@ impl Access {
     }
 
     /// The id of the token `secret`, if there is one.
-    fn token(&self, secret: &str) -> Result<Option<String>, StoreError> {
+    pub(crate) fn token(&self, secret: &str) -> Result<Option<String>, StoreError> {
         Ok(find(self.keys()?.tokens, secret).map(|key| key.id().to_owned()))
     }
 
@@ -248,7 +260,10 @@ impl Access {
     }
 
     pub(crate) fn revoke_token(&self, id: &str) -> Result<(), StoreError> {
-        self.update(|keys| keys.tokens.retain(|key| key.id() != id))
+        self.update(|keys| {
+            let revoked = keys.tokens.extract_if(.., |key| key.id() == id);
+            keys.revoked.extend(revoked.map(|key| key.id().to_owned()));
+        })
     }
 
     fn admit(&self, from: IpAddr, field: &'static str) -> Result<(), Refusal> {

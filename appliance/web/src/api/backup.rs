@@ -110,14 +110,16 @@ async fn import(app: Arc<App>, file: Vec<u8>, passphrase: String) -> Answer<Stri
                 "The passphrase is wrong, or the file is damaged. Nothing was changed.",
             ),
         })?;
-        app.services.household.import(&contents).map_err(|error| match error {
-            StoreError::Damaged | StoreError::TooNew(_) | StoreError::Value(_) => {
-                Refusal::field("file", format!("Nothing was changed: {error}."))
-            }
-            _ => error.into(),
-        })?;
-        app.services.conversation.forget();
-        Ok(app.access.open_only_session()?)
+        app.access.restore(|| {
+            app.services.household.import(&contents).map_err(|error| match error {
+                StoreError::Damaged | StoreError::TooNew(_) | StoreError::Value(_) => {
+                    Refusal::field("file", format!("Nothing was changed: {error}."))
+                }
+                _ => error.into(),
+            })?;
+            app.services.conversation.forget();
+            Ok(())
+        })
     })
     .await
 }

@@ -50,7 +50,7 @@ export function restore() {
   openDialog("Restore a backup", () =>
     form(
       { submit: "Replace everything", save, kind: "danger" },
-      h("p", {}, "All that Niles keeps is replaced by the backup, the password and tokens too."),
+      h("p", {}, "All that Niles keeps is replaced by the backup, except the password."),
       backupFields(),
       currentPassword(),
     ),
