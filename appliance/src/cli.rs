@@ -61,13 +61,13 @@ pub struct Places {
 /// The sound cards.
 #[derive(Args)]
 pub struct Sound {
-    /// The ALSA device to record from [default: default]
+    /// The card or ALSA device to record from [default: chosen by Niles]
     #[arg(long, value_name = "PCM")]
     pub mic: Option<String>,
     /// The microphone channel to use, counted from 0
     #[arg(long, value_name = "N")]
     pub mic_channel: Option<u16>,
-    /// The ALSA device to play through [default: default]
+    /// The card or ALSA device to play through [default: chosen by Niles]
     #[arg(long, value_name = "PCM")]
     pub speaker: Option<String>,
 }

@@ -1,10 +1,8 @@
 //! The config file: what concerns this box, as against the settings on the web page.
 
-use std::fs;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use niles_hardware::{Mute, Wiring};
 use niles_voice::Devices;
 use serde::Deserialize;
@@ -49,10 +47,7 @@ impl Config {
         let Some(path) = named.or(usual.exists().then_some(&usual)) else {
             return Ok(Self::default());
         };
-        let context = || format!("the config file {} cannot be read", path.display());
-        let text = fs::read_to_string(path).with_context(context)?;
-        let mut config: Self =
-            toml::from_str(&text).map_err(|error| unquoted(&error, &text)).with_context(context)?;
+        let mut config: Self = niles_hubs::read_toml(path)?;
         config.house = config.house.map(|house| path.with_file_name(house));
         Ok(config)
     }
@@ -67,12 +62,6 @@ impl Config {
             is_muted: Mute::in_folder(data).is_on(),
         }
     }
-}
-
-/// `error` with the number of its line in place of the line, which may hold a key.
-fn unquoted(error: &toml::de::Error, text: &str) -> anyhow::Error {
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    anyhow::anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
 }
 
 impl Default for Config {

@@ -17,6 +17,7 @@ fn a_broken_file_is_refused_by_name_and_line() {
     for (flag, text, line) in [
         ("--config", "[web]\n\nlisten = 8470 oops\n", "line 3"),
         ("--config", "[audio]\nmicrofone = \"hw:1\"\n", "line 2"),
+        ("--config", "[web]\nlisten = 8470\n", "line 2: invalid type: integer `8470`, expected an"),
         (
             "--house",
             "name = \"x\"\n[[devices]]\nid = \"a\"\nname = \"A\"\nkind = \"toaster\"\n",

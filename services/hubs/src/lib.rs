@@ -19,6 +19,7 @@ mod net;
 mod open_meteo;
 mod saved_names;
 mod simulated;
+mod toml_file;
 mod zigbee2mqtt;
 
 pub use health::{Field, HubHealth, Problem, Status};
@@ -27,4 +28,5 @@ pub use hubs::{Hubs, check_home_assistant, check_mpd, check_zigbee2mqtt};
 pub use net::same_address;
 pub use open_meteo::{OpenMeteo, Place};
 pub use saved_names::NameStore;
-pub use simulated::{HouseFile, HouseFileError, Simulated};
+pub use simulated::{HouseFile, Simulated};
+pub use toml_file::{FileError, read_toml};

@@ -1,17 +1,13 @@
 //! Reading and checking a house file.
 
 use std::collections::HashSet;
-use std::fmt;
-use std::io::Read;
-use std::ops::Range;
 use std::path::Path;
 
 use niles_core::{Device, HubId, Kind, Permission, Reading, Room, State};
 use serde::Deserialize;
 use toml::Spanned;
 
-/// The largest house file that is read: room for some 50,000 devices.
-const MAX_BYTES: u64 = 8 << 20;
+use crate::toml_file::{self, Fault, FileError};
 
 const COVERS: [&str; 9] =
     ["blind", "curtain", "shade", "shutter", "awning", "garage", "gate", "door", "window"];
@@ -27,49 +23,10 @@ pub struct HouseFile {
     pub devices: Vec<Device>,
 }
 
-/// Why a house file cannot be used.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub struct HouseFileError {
-    /// The file.
-    pub file: String,
-    /// The line at fault, counted from 1. A file that cannot be read has none.
-    pub line: Option<usize>,
-    /// What is wrong.
-    pub message: String,
-}
-
-impl fmt::Display for HouseFileError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}, line {line}: {}", self.file, self.message),
-            None => write!(f, "{}: {}", self.file, self.message),
-        }
-    }
-}
-
 impl HouseFile {
     /// Reads the house at `path`.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, HouseFileError> {
-        let path = path.as_ref();
-        let error =
-            |line, message| HouseFileError { file: path.display().to_string(), line, message };
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| error(None, format!("cannot read this house file: {cause}")))?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(error(
-                None,
-                format!("a house file may be {} MiB at most", MAX_BYTES >> 20),
-            ));
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let line_at = |offset: usize| text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1;
-        if malformed {
-            let line = text.find(char::REPLACEMENT_CHARACTER).map(line_at);
-            return Err(error(line, "this is not UTF-8 text; save the file as UTF-8".to_owned()));
-        }
-        parse(&text).map_err(|fault| error(Some(line_at(fault.span.start)), fault.message))
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        toml_file::read(path.as_ref(), parse)
     }
 
     /// The demo house, which has every kind of device.
@@ -101,22 +58,12 @@ struct WrittenDevice {
     state: Option<Spanned<State>>,
 }
 
-/// A mistake, and where in the text it is.
-#[derive(Debug)]
-struct Fault {
-    span: Range<usize>,
-    message: String,
-}
-
 fn fault<T>(at: &Spanned<T>, message: String) -> Fault {
     Fault { span: at.span(), message }
 }
 
 fn parse(text: &str) -> Result<HouseFile, Fault> {
-    let written: WrittenHouse = toml::from_str(text).map_err(|error| Fault {
-        span: error.span().unwrap_or_default(),
-        message: error.message().replace("expected u8", "expected 0 to 100"),
-    })?;
+    let written: WrittenHouse = toml_file::deserialize(text)?;
     let mut rooms: Vec<Room> = Vec::new();
     for room in &written.rooms {
         let name = &room.get_ref().name;

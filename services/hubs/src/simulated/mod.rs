@@ -5,7 +5,7 @@ mod file;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-pub use file::{HouseFile, HouseFileError};
+pub use file::HouseFile;
 use niles_core::{
     Activity, Command, Device, DeviceId, Hub, HubError, HubId, LiveHouse, Playback, State,
 };

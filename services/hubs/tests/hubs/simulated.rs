@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use niles_core::settings::HubSettings;
 use niles_core::{Activity, Command, Hub, HubId, Kind, LiveHouse, Permission, Playback};
-use niles_hubs::{HouseFile, HouseFileError, Hubs, Simulated};
+use niles_hubs::{FileError, HouseFile, Hubs, Simulated};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ name = "Plug"
 kind = "switch"
 "#;
 
-fn load(bytes: &[u8]) -> Result<HouseFile, HouseFileError> {
+fn load(bytes: &[u8]) -> Result<HouseFile, FileError> {
     let file = tempfile::Builder::new().suffix("flat.toml").tempfile().unwrap();
     std::fs::write(&file, bytes).unwrap();
     HouseFile::load(&file)
@@ -55,6 +55,13 @@ fn a_broken_file_is_refused_by_name_and_line() {
     check_broken("40", "-1", 11, "0 to 100");
     check_broken("\"Plug\"", "\" \"", 15, "empty");
     check_broken("\"switch\"", "\"cover\"\nclass = \"garge\"", 17, "garge");
+}
+
+#[test]
+fn what_came_with_copied_text_is_named() {
+    check_broken("kind =", "kind\u{a0}=", 9, "no-break space");
+    check_broken("\"Lamp\"", "“Lamp”", 8, "curly quotes");
+    check_broken("name", "```toml\nname", 1, "backticks");
 }
 
 #[test]
