@@ -187,6 +187,7 @@ impl<'a> Effects<'a> {
             (Target::Script(service), _) => ids
                 .filter(|id| domain(id) == "script" && self.registry.script_service(id) == service)
                 .collect(),
+            (Target::Unseen, _) => Vec::new(),
             (_, Some(action)) => ids.filter(|id| domain(id) == action).collect(),
             (_, None) => self.entrances.iter().copied().collect(),
         }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use niles_core::{Device, DeviceId, HubError, Kind, State};
+use niles_core::{Device, DeviceId, HubError, Kind, Permission, State};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::effects::{Effects, Steps};
 use super::entity::Entity;
 use super::registry::Registry;
+use super::steps::Step;
 use crate::link::Reporter;
 
 #[derive(Debug, Default)]
@@ -78,6 +79,9 @@ impl Mirror {
             device.room = registry.room(id);
             device.aliases = registry.aliases(id);
             device.hidden = !registry.is_exposed(id);
+            if self.steps.get(id).is_some_and(|steps| steps.contains(&Step::UNSEEN)) {
+                device.permission.get_or_insert(Permission::AfterYes);
+            }
             Some((id.as_str(), device))
         });
         let mut devices: BTreeMap<&str, Device> = devices.collect();

@@ -19,12 +19,10 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{Connector, MaybeTlsStream, WebSocketStream};
 
 use crate::health::{Field, Problem};
-use crate::net::{Address, CONNECT, http_client, tls_config, tls_problem};
+use crate::net::{Address, CONNECT, MAX_MESSAGE, http_client, tls_config, tls_problem, too_large};
 
 const SCHEMES: [&str; 4] = ["http", "https", "ws", "wss"];
 
-/// Registries arrive whole.
-const MAX_MESSAGE: usize = 64 << 20;
 const ANSWER: Duration = Duration::from_secs(10);
 const PING_EVERY: Duration = Duration::from_secs(10);
 const PONG: Duration = Duration::from_secs(5);
@@ -71,7 +69,7 @@ impl Socket {
         let sign_in = async {
             let auth = json!({"type": "auth", "access_token": token});
             stream.send(Message::text(auth.to_string())).await.ok()?;
-            receive(&mut stream).await
+            receive(&mut stream).await.ok()
         };
         let verdict = timeout(ANSWER, sign_in).await.ok().flatten().ok_or_else(lost)?;
         match verdict["type"].as_str() {
@@ -93,7 +91,7 @@ impl Socket {
         loop {
             tokio::select! {
                 message = receive(&mut self.stream) => {
-                    let mut message = message.ok_or_else(lost)?;
+                    let mut message = message?;
                     if let Some(event) = message.get_mut("event") {
                         on_event(event.take());
                     } else if let Some(id) = message["id"].as_u64()
@@ -190,7 +188,8 @@ pub async fn home_assistant_time(settings: &HomeAssistantSettings) -> Option<jif
 /// Tries each scheme and port that `address` leaves open, and keeps the first that greets.
 async fn reach(address: &Address, certificate: &str) -> Result<(Stream, String), Problem> {
     let connect = async |(secure, port)| (secure, port, address.connect(port).await);
-    let mut attempts: FuturesOrdered<_> = candidates(address).into_iter().map(connect).collect();
+    let candidates = candidates(address, certificate);
+    let mut attempts: FuturesOrdered<_> = candidates.into_iter().map(connect).collect();
     let mut problems = Vec::new();
     while let Some((secure, port, tcp)) = attempts.next().await {
         let origin = format!("{}://{}:{port}", if secure { "https" } else { "http" }, address.host);
@@ -209,16 +208,17 @@ async fn reach(address: &Address, certificate: &str) -> Result<(Stream, String),
     Err(problems
         .into_iter()
         .min_by_key(|(rank, _)| *rank)
-        .map_or_else(lost, |(_, problem)| problem))
+        .map_or_else(lost, |(_, problem)| address.or_plain(problem, "http")))
 }
 
-/// Whether to use TLS, and the port, likeliest first. Beyond the home's network TLS goes first.
-fn candidates(address: &Address) -> Vec<(bool, u16)> {
+/// Whether to use TLS, and the port, likeliest first.
+fn candidates(address: &Address, certificate: &str) -> Vec<(bool, u16)> {
     let schemes: &[bool] = match address.scheme.as_deref() {
         Some("https" | "wss") => &[true],
         Some(_) => &[false],
-        None if address.is_local() && address.port != Some(443) => &[false, true],
-        None => &[true, false],
+        None if address.implies_tls() || !certificate.trim().is_empty() => &[true],
+        None if address.port == Some(443) => &[true, false],
+        None => &[false, true],
     };
     let ports = |secure| match address.port {
         Some(port) => vec![port],
@@ -255,18 +255,22 @@ async fn greet(tcp: TcpStream, origin: &str, certificate: &str) -> Result<Stream
         Err(_) => return Err(foreign()),
     };
     match timeout(CONNECT, receive(&mut stream)).await {
-        Ok(Some(greeting)) if greeting["type"] == "auth_required" => Ok(stream),
+        Ok(Ok(greeting)) if greeting["type"] == "auth_required" => Ok(stream),
         _ => Err(foreign()),
     }
 }
 
-/// The next JSON message, or nothing once the connection has ended. Reading answers pings.
-async fn receive(stream: &mut Stream) -> Option<Value> {
+/// The next JSON message. Reading answers pings.
+async fn receive(stream: &mut Stream) -> Result<Value, Problem> {
     loop {
-        if let Message::Text(text) = stream.next().await?.ok()?
+        let received = stream.next().await.ok_or_else(lost)?.map_err(|error| match error {
+            Error::Capacity(_) => too_large("Home Assistant"),
+            _ => lost(),
+        });
+        if let Message::Text(text) = received?
             && let Ok(message @ Value::Object(_)) = serde_json::from_str(&text)
         {
-            return Some(message);
+            return Ok(message);
         }
     }
 }
@@ -294,18 +298,21 @@ mod tests {
     use super::*;
 
     fn check(typed: &str, expected: &[(bool, u16)]) {
-        assert_eq!(candidates(&Address::parse(typed, &["http", "https"]).unwrap()), expected);
+        assert_eq!(candidates(&Address::parse(typed, &SCHEMES).unwrap(), ""), expected);
     }
 
     #[test]
     fn what_an_address_leaves_out_is_tried_likeliest_first() {
         check("hub.local", &[(false, 8123), (false, 80), (true, 443), (true, 8123)]);
-        check("home.example.org", &[(true, 443), (true, 8123), (false, 8123), (false, 80)]);
         check("http://hub.local", &[(false, 8123), (false, 80)]);
     }
 
     #[test]
     fn https_is_never_given_up() {
         check("https://10.0.0.2:8123", &[(true, 8123)]);
+        check("home.example.org", &[(true, 443), (true, 8123)]);
+        check("203.0.113.9:8123", &[(true, 8123)]);
+        let local = Address::parse("hub.local:8123", &SCHEMES).unwrap();
+        assert_eq!(candidates(&local, "a pasted certificate"), [(true, 8123)]);
     }
 }

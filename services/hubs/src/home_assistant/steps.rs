@@ -4,6 +4,10 @@ use serde_json::{Map, Value, json};
 
 use super::entity::domain;
 
+/// Their actions run whatever the owner has put behind them, which is often a gate's relay.
+const UNSEEN_DOMAINS: [&str; 6] =
+    ["shell_command", "rest_command", "python_script", "pyscript", "mqtt", "esphome"];
+
 /// One thing that a script or scene does to entities.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Step {
@@ -24,11 +28,15 @@ pub(super) enum Target {
     Script(String),
     /// A template, or "all".
     Anything,
+    /// Something beyond Home Assistant's entities, such as a program or another machine.
+    Unseen,
 }
 
 impl Step {
     /// A step of which nothing is known.
     pub const UNKNOWN: Self = Self { domain: None, secures: false, target: Target::Anything };
+    /// A step whose effect shows in no entity.
+    pub const UNSEEN: Self = Self { domain: None, secures: false, target: Target::Unseen };
 
     /// A step that may do anything to one entity.
     pub fn on(entity_id: &str) -> Self {
@@ -66,6 +74,9 @@ fn of_action(step: &Value) -> Vec<Step> {
     if let Some(scene) = step["scene"].as_str() {
         return vec![Step::on(scene)];
     }
+    if step["event"].is_string() {
+        return vec![Step::UNSEEN];
+    }
     let named =
         ["action", "service", "service_template"].iter().find_map(|&key| step[key].as_str());
     let on_device = step["domain"].as_str().zip(step["type"].as_str());
@@ -79,6 +90,7 @@ fn of_action(step: &Value) -> Vec<Step> {
         _ if is_template(&action) => {}
         Some(("scene", "apply")) => return of_scene(&data["entities"]),
         Some(("automation", "trigger")) => return vec![Step::UNKNOWN],
+        Some((domain, _)) if UNSEEN_DOMAINS.contains(&domain) => return vec![Step::UNSEEN],
         Some(("script", name)) if !["turn_on", "turn_off", "toggle", "reload"].contains(&name) => {
             return vec![Step { target: Target::Script(name.to_owned()), ..Step::UNKNOWN }];
         }

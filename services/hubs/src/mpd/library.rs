@@ -2,7 +2,7 @@
 
 use niles_core::HubError;
 
-use super::protocol::Connection;
+use super::protocol::{Connection, TOO_LONG};
 use crate::music::{Fit, Wish};
 
 /// MPD refuses a queue of more than 16,384 songs by default.
@@ -91,7 +91,7 @@ async fn best_of(
 ) -> Result<Option<(Fit, String)>, HubError> {
     let reply = match mpd.ask(command).await {
         // MPD may have no playlists folder, or no library at all.
-        Err(HubError::Failed(_)) => return Ok(None),
+        Err(HubError::Failed(why)) if why != TOO_LONG => return Ok(None),
         reply => reply?,
     };
     let wish = wish.clone();

@@ -16,6 +16,8 @@ const ANSWER: Duration = Duration::from_secs(5);
 const IDLE: Duration = Duration::from_secs(10);
 /// MPD's own output buffer is a quarter of this by default.
 const MAX_REPLY: u64 = 32 << 20;
+/// Why a longer reply fails. Its rest is left unread, so the connection is of no further use.
+pub(super) const TOO_LONG: &str = "MPD's answer is over the limit of 32 MiB";
 
 pub(super) struct Connection(BufReader<TcpStream>);
 
@@ -107,6 +109,7 @@ impl Connection {
         let read = (&mut self.0).take(limit).read_until(b'\n', &mut line).await;
         match (read, line.strip_suffix(b"\n")) {
             (Ok(_), Some(line)) => Ok(String::from_utf8_lossy(line).into_owned()),
+            _ if line.len() as u64 == limit => Err(HubError::Failed(TOO_LONG.to_owned())),
             _ => Err(HubError::Away),
         }
     }

@@ -82,6 +82,23 @@ impl Address {
         stream.ok_or_else(|| self.unreachable(port))
     }
 
+    /// Whether it is reached only with TLS, although none was asked for: a secret must not cross
+    /// the internet in the clear because a scheme was left out.
+    pub fn implies_tls(&self) -> bool {
+        self.scheme.is_none() && !self.is_local()
+    }
+
+    /// Adds to `problem` how to do without TLS, if that was only implied.
+    pub fn or_plain(&self, mut problem: Problem, scheme: &str) -> Problem {
+        if self.implies_tls() {
+            problem.message += &format!(
+                " This address may be on the internet, so Niles tried only with encryption. \
+                To do without, start it with {scheme}://."
+            );
+        }
+        problem
+    }
+
     pub fn unreachable(&self, port: u16) -> Problem {
         Field::Address.problem(format!(
             "Nothing answers at {}:{port}. Check the address and port, and that it is running.",

@@ -11,11 +11,23 @@ pub use address::same_address;
 use serde::de::DeserializeOwned;
 pub(crate) use tls::{tls_config, tls_problem};
 
+use crate::health::{Field, Problem};
+
 /// How long a peer on the home's network gets to accept a connection, and then to greet.
 pub(crate) const CONNECT: Duration = Duration::from_secs(3);
 
 const HTTP_TIMEOUT: Duration = Duration::from_secs(4);
 const MAX_BODY: usize = 2 << 20;
+
+/// The most that Home Assistant or a broker may send at once. Their lists of devices come whole,
+/// at about 3.5 kB a device.
+pub(crate) const MAX_MESSAGE: usize = 64 << 20;
+
+/// The problem with a `peer` that has sent more than [`MAX_MESSAGE`].
+pub(crate) fn too_large(peer: &str) -> Problem {
+    let limit = MAX_MESSAGE >> 20;
+    Field::Address.problem(format!("{peer} sent a message that is over the limit of {limit} MiB."))
+}
 
 /// An HTTP client that trusts the system's authorities and the PEM `certificate`, if there is one.
 pub(crate) fn http_client(certificate: &str) -> Result<reqwest::Client, String> {

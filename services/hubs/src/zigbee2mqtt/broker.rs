@@ -1,76 +1,186 @@
-//! Reaching the MQTT broker, and naming the setting at fault when that fails.
+//! One connection to the MQTT broker, and naming the setting at fault when it fails.
+//!
+//! The packets are rumqttc's, but its client is not used. That keeps its socket to itself and
+//! closes it gracefully, so a command that had failed would still arrive when the network returned.
 
+use std::convert::Infallible;
 use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use niles_core::settings::Zigbee2mqttSettings;
-use rumqttc::{
-    AsyncClient, ConnectReturnCode, ConnectionError, EventLoop, MqttOptions, TlsConfiguration,
-    TlsError, Transport,
-};
+use rumqttc::tokio_rustls::TlsConnector;
+use rumqttc::{Connect, ConnectReturnCode, Error, Packet, Publish, QoS, Subscribe};
+use rustls::pki_types::ServerName;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until, timeout, timeout_at};
 
 use crate::health::{Field, Problem};
-use crate::net::{Address, CONNECT, tls_config, tls_problem};
+use crate::net::{Address, CONNECT, MAX_MESSAGE, tls_config, tls_problem, too_large};
 
 const PLAIN_PORT: u16 = 1883;
 const TLS_PORT: u16 = 8883;
-/// `bridge/devices` takes about 3.5 kB a device.
-const MAX_PACKET: usize = 64 << 20;
-/// The broker forgets a silent client after one and a half of these, and with it any command that
-/// was still on its way.
-const KEEP_ALIVE: Duration = Duration::from_secs(5);
-/// Room for a command to every device of a large house at once.
-const QUEUE: usize = 4096;
+const PING_EVERY: Duration = Duration::from_secs(3);
+/// With no answer to a ping for this long, the connection ends, and all that is unsent with it.
+pub(super) const SILENCE: Duration = Duration::from_secs(9);
+const READ_BYTES: u64 = 16 << 10;
 
-/// Connects with a clean session. The event loop must be dropped at its first error: polled again,
-/// it would reconnect and send what it still held.
-pub(super) async fn connect(
-    settings: &Zigbee2mqttSettings,
-) -> Result<(AsyncClient, EventLoop), Problem> {
-    let address = Address::parse(&settings.address, &["mqtt", "mqtts", "tcp", "ssl", "tls"])?;
+pub(super) struct Broker {
+    stream: Box<dyn Stream>,
+    unread: Vec<u8>,
+}
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
+
+impl Broker {
+    /// Connects and signs in, with a clean session.
+    pub async fn connect(settings: &Zigbee2mqttSettings) -> Result<Self, Problem> {
+        let address = Address::parse(&settings.address, &["mqtt", "mqtts", "tcp", "ssl", "tls"])?;
+        let (secure, port) = transport(&address, &settings.certificate);
+        let tls = secure.then(|| tls_config(&settings.certificate)).transpose()?;
+        let foreign = || {
+            let other = if secure {
+                "without TLS, start with mqtt://"
+            } else {
+                "with TLS, start with mqtts://"
+            };
+            Field::Address.problem(format!(
+                "What is at {}:{port} does not answer as an MQTT broker. Give the broker's \
+                address, not that of Zigbee2MQTT's page. For a broker {other}",
+                address.host
+            ))
+        };
+        let tcp =
+            address.connect(port).await.map_err(|problem| address.or_plain(problem, "mqtt"))?;
+        let stream: Box<dyn Stream> = match tls {
+            Some(config) => {
+                let name = ServerName::try_from(address.bare_host()).map_err(|_| foreign())?;
+                let handshake = TlsConnector::from(Arc::new(config)).connect(name, tcp);
+                let shaken = timeout(CONNECT, handshake).await.map_err(|_| foreign())?;
+                Box::new(shaken.map_err(|error| tls_problem(&error).unwrap_or_else(foreign))?)
+            }
+            None => Box::new(tcp),
+        };
+        let mut broker = Self { stream, unread: Vec::new() };
+        let verdict = broker.sign_in(settings).await;
+        match verdict.ok_or_else(foreign)? {
+            ConnectReturnCode::Success => Ok(broker),
+            ConnectReturnCode::BadUserNamePassword | ConnectReturnCode::NotAuthorized => {
+                Err(Field::Password.problem(match settings.username.trim() {
+                    "" => "The broker wants a user name and a password.",
+                    _ => "The broker refused this user name and password.",
+                }))
+            }
+            _ => Err(foreign()),
+        }
+    }
+
+    /// Passes on the messages that match `filter`, and sends `outbox`, until the connection ends.
+    pub async fn run(
+        mut self,
+        filter: String,
+        mut outbox: mpsc::Receiver<Publish>,
+        mut on_message: impl FnMut(Publish),
+    ) -> Result<Infallible, Problem> {
+        let mut deadline = Instant::now() + SILENCE;
+        let mut pings = interval(PING_EVERY);
+        pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let subscribe = Subscribe { pkid: 1, ..Subscribe::new(filter, QoS::AtMostOnce) };
+        self.send(Packet::Subscribe(subscribe), deadline).await?;
+        loop {
+            tokio::select! {
+                packet = self.receive() => match packet {
+                    Ok(Packet::Publish(message)) => on_message(message),
+                    Ok(Packet::PingResp) => deadline = Instant::now() + SILENCE,
+                    Ok(_) => {}
+                    Err(Error::PayloadSizeLimitExceeded(_)) => return Err(too_large("The broker")),
+                    Err(_) => return Err(lost()),
+                },
+                Some(message) = outbox.recv() => {
+                    self.send(Packet::Publish(message), deadline).await?;
+                }
+                _ = pings.tick() => self.send(Packet::PingReq, deadline).await?,
+                () = sleep_until(deadline) => return Err(lost()),
+            }
+        }
+    }
+
+    async fn sign_in(&mut self, settings: &Zigbee2mqttSettings) -> Option<ConnectReturnCode> {
+        // A broker drops the older of two clients with one id, as a check from the page would be.
+        let mut connect = Connect::new(format!("niles-{:016x}", RandomState::new().hash_one(0)));
+        let username = settings.username.trim();
+        if !username.is_empty() {
+            connect.set_login(username, &settings.password.0);
+        }
+        let deadline = Instant::now() + CONNECT;
+        self.send(Packet::Connect(connect), deadline).await.ok()?;
+        match timeout_at(deadline, self.receive()).await {
+            Ok(Ok(Packet::ConnAck(answer))) => Some(answer.code),
+            _ => None,
+        }
+    }
+
+    /// The next packet. Cancelling this loses nothing.
+    async fn receive(&mut self) -> Result<Packet, Error> {
+        loop {
+            match rumqttc::check(self.unread.iter(), MAX_MESSAGE) {
+                Ok(header) => {
+                    let frame = self.unread.drain(..header.frame_length());
+                    return Packet::read(&mut frame.as_slice().into(), MAX_MESSAGE);
+                }
+                Err(Error::InsufficientBytes(_)) => {}
+                Err(error) => return Err(error),
+            }
+            if (&mut self.stream).take(READ_BYTES).read_buf(&mut self.unread).await? == 0 {
+                return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
+            }
+        }
+    }
+
+    async fn send(&mut self, packet: Packet, deadline: Instant) -> Result<(), Problem> {
+        let mut bytes = Default::default();
+        packet.write(&mut bytes, MAX_MESSAGE).map_err(|_| lost())?;
+        let write = async {
+            self.stream.write_all(&bytes).await?;
+            self.stream.flush().await
+        };
+        timeout_at(deadline, write).await.ok().and_then(Result::ok).ok_or_else(lost)
+    }
+}
+
+/// Whether to use TLS, and the port.
+fn transport(address: &Address, certificate: &str) -> (bool, u16) {
     let secure = match address.scheme.as_deref() {
         Some(scheme) => !["mqtt", "tcp"].contains(&scheme),
-        None => address.port == Some(TLS_PORT) || !settings.certificate.trim().is_empty(),
+        None => {
+            address.implies_tls()
+                || address.port == Some(TLS_PORT)
+                || !certificate.trim().is_empty()
+        }
     };
-    let port = address.port.unwrap_or(if secure { TLS_PORT } else { PLAIN_PORT });
-    // A broker drops the older of two clients with one id, as a check from the page would be.
-    let id = format!("niles-{:016x}", RandomState::new().hash_one(0));
-    let mut options = MqttOptions::new(id, address.host.to_string(), port);
-    options.set_keep_alive(KEEP_ALIVE).set_max_packet_size(MAX_PACKET, MAX_PACKET);
-    let username = settings.username.trim();
-    if !username.is_empty() {
-        options.set_credentials(username, &settings.password.0);
-    }
-    if secure {
-        let config = TlsConfiguration::Rustls(Arc::new(tls_config(&settings.certificate)?));
-        options.set_transport(Transport::tls_with_config(config));
-    }
-    let (client, mut events) = AsyncClient::new(options, QUEUE);
-    events.network_options.set_tcp_nodelay(true);
-    events.network_options.set_connection_timeout(CONNECT.as_secs() * 2);
-    let Err(error) = events.poll().await else { return Ok((client, events)) };
-    let foreign = || {
-        let other = if secure {
-            "without TLS, start with mqtt://"
-        } else {
-            "with TLS, start with mqtts://"
+    (secure, address.port.unwrap_or(if secure { TLS_PORT } else { PLAIN_PORT }))
+}
+
+fn lost() -> Problem {
+    Field::Address.problem("The MQTT broker stopped answering. Check that it is running.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_public_host_is_reached_encrypted_unless_mqtt_is_typed() {
+        let check = |typed, expected| {
+            assert_eq!(transport(&Address::parse(typed, &["mqtt"]).unwrap(), ""), expected);
         };
-        Field::Address.problem(format!(
-            "What is at {}:{port} does not answer as an MQTT broker. Give the broker's address, \
-            not that of Zigbee2MQTT's page. For a broker {other}",
-            address.host
-        ))
-    };
-    Err(match error {
-        ConnectionError::ConnectionRefused(
-            ConnectReturnCode::BadUserNamePassword | ConnectReturnCode::NotAuthorized,
-        ) => Field::Password.problem(match username {
-            "" => "The broker wants a user name and a password.",
-            _ => "The broker refused this user name and password.",
-        }),
-        ConnectionError::Tls(TlsError::Io(error)) => tls_problem(&error).unwrap_or_else(foreign),
-        ConnectionError::Io(_) | ConnectionError::NetworkTimeout => address.unreachable(port),
-        _ => foreign(),
-    })
+        check("broker.local", (false, 1883));
+        check("broker.example.org", (true, 8883));
+        check("203.0.113.9:1883", (true, 1883));
+        check("mqtt://broker.example.org", (false, 1883));
+    }
 }

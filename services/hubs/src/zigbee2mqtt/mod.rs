@@ -12,13 +12,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use broker::Broker;
 use network::Network;
 use niles_core::settings::Zigbee2mqttSettings;
 use niles_core::{Command, DeviceId, HubError, HubId};
 use parking_lot::Mutex;
-use rumqttc::{AsyncClient, Event, EventLoop, Packet, QoS};
+use rumqttc::{Publish, QoS};
 use serde_json::Value;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::health::{Field, Problem};
@@ -32,6 +33,10 @@ const ASKING_PACE: Duration = Duration::from_millis(100);
 const UNPROMPTED: Duration = Duration::from_secs(1);
 /// Zigbee2MQTT itself gives a device ten seconds, and until then may yet reach it.
 const CONFIRMATION: Duration = Duration::from_secs(10);
+// A command on a dead connection is discarded before it is said to have failed.
+const _: () = assert!(broker::SILENCE.as_millis() < CONFIRMATION.as_millis());
+/// Room for a command to every device of a large house at once.
+const QUEUE: usize = 4096;
 
 pub(crate) struct Zigbee2mqtt {
     settings: Zigbee2mqttSettings,
@@ -54,21 +59,22 @@ impl Driver for Zigbee2mqtt {
         if base.contains(['#', '+', '\0']) {
             return Err(Field::BaseTopic.problem("A base topic cannot hold # or +."));
         }
-        let (client, events) = broker::connect(&self.settings).await?;
-        client.try_subscribe(format!("{base}/#"), QoS::AtMostOnce).map_err(|_| lost())?;
+        let broker = Broker::connect(&self.settings).await?;
+        let (outbox, outgoing) = mpsc::channel(QUEUE);
         let (network, heard) = Default::default();
-        let session = Arc::new(Subscribed { client, prefix: format!("{base}/"), network, heard });
+        let session = Arc::new(Subscribed { outbox, prefix: format!("{base}/"), network, heard });
         // Commands that are waiting hold the session, so they are told when it ends.
         let _ends = Ending(&session);
+        let hear = |message| session.hear(&message, reporter);
         tokio::select! {
-            ended = session.listen(events, reporter) => ended,
+            ended = broker.run(format!("{base}/#"), outgoing, hear) => ended,
             ended = session.follow_bridge(reporter) => ended,
         }
     }
 }
 
 struct Subscribed {
-    client: AsyncClient,
+    outbox: mpsc::Sender<Publish>,
     /// The base topic and a slash.
     prefix: String,
     network: Mutex<Network>,
@@ -85,19 +91,10 @@ impl Drop for Ending<'_> {
 }
 
 impl Subscribed {
-    async fn listen(
-        &self,
-        mut events: EventLoop,
-        reporter: &Reporter,
-    ) -> Result<Infallible, Problem> {
-        loop {
-            if let Event::Incoming(Packet::Publish(message)) =
-                events.poll().await.map_err(|_| lost())?
-                && let Some(topic) = message.topic.strip_prefix(&self.prefix)
-            {
-                self.network.lock().handle_message(topic, &message.payload, reporter);
-                self.heard.send_replace(());
-            }
+    fn hear(&self, message: &Publish, reporter: &Reporter) {
+        if let Some(topic) = message.topic.strip_prefix(&self.prefix) {
+            self.network.lock().handle_message(topic, &message.payload, reporter);
+            self.heard.send_replace(());
         }
     }
 
@@ -151,8 +148,11 @@ impl Subscribed {
     /// At most once, and not retained: nothing keeps the message for later.
     fn publish(&self, verb: &str, (topic, message): &(String, Value)) -> Result<(), HubError> {
         let topic = format!("{}{topic}/{verb}", self.prefix);
-        let sent = self.client.try_publish(topic, QoS::AtMostOnce, false, message.to_string());
-        sent.map_err(|_| HubError::Away)
+        if !rumqttc::valid_topic(&topic) {
+            return Err(HubError::Unsupported);
+        }
+        let message = Publish::new(topic, QoS::AtMostOnce, message.to_string());
+        self.outbox.try_send(message).map_err(|_| HubError::Away)
     }
 }
 
@@ -173,8 +173,4 @@ impl Session for Subscribed {
         }
         outcome(&self.network.lock()).unwrap_or(Err(HubError::Offline))
     }
-}
-
-fn lost() -> Problem {
-    Field::Address.problem("The MQTT broker stopped answering. Check that it is running.")
 }

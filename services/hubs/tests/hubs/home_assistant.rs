@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use niles_core::settings::{HomeAssistantSettings, HubSettings, Secret};
-use niles_core::{Command, Hub, HubError, HubId};
+use niles_core::{Command, Hub, HubError, HubId, Permission};
 use niles_hubs::{Field, Status, check_home_assistant};
 use serde_json::{Value, json};
 
@@ -235,6 +235,28 @@ async fn a_script_lists_each_entrance_that_it_may_open() {
     .await;
     check(on("automation.trigger", "automation.any"), &["Door", "Gate"]).await;
     check_script(None, &["Door", "Gate"]).await;
+}
+
+#[tokio::test]
+async fn a_script_whose_effect_cannot_be_seen_starts_at_after_a_yes() {
+    let check = async |name, step: Value, expected| {
+        let fake = Fake::start(json!({"script.it": entity("off", name, json!({}))})).await;
+        fake.answer("script/config", json!({"config": {"sequence": [step]}}));
+        let script = Home::start(&fake.settings()).await.device(name);
+        assert_eq!(script.effective_permission(), expected, "{step}");
+    };
+    check("Courier", json!({"action": "rest_command.relay"}), Permission::AfterYes).await;
+    check("Courier", json!({"event": "parcel"}), Permission::AfterYes).await;
+    check("Courier", json!({"action": "notify.phone"}), Permission::AtOnce).await;
+    check("Open the gate", json!({"action": "shell_command.relay"}), Permission::Never).await;
+}
+
+#[tokio::test]
+async fn a_message_past_the_limit_is_named() {
+    let fake = with_a_lamp().await;
+    fake.answer("get_config", " ".repeat(64 << 20).into());
+    let problem = check_home_assistant(&fake.settings().home_assistant.unwrap()).await.unwrap_err();
+    assert!(problem.message.contains("64 MiB"), "{problem}");
 }
 
 #[tokio::test]

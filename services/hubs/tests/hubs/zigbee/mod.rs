@@ -7,6 +7,7 @@ use niles_core::{Ability, Command, Hub, HubError, HubId, Kind, Permission, Readi
 use niles_hubs::{Field, Status, check_zigbee2mqtt};
 use serde_json::json;
 use stand_in::{Bridge, Broker};
+use tokio::io::AsyncWriteExt;
 
 use crate::loopback::Port;
 use crate::support::{Home, assert_state, until};
@@ -193,4 +194,20 @@ async fn a_wrong_setting_is_named() {
     check(&|s| (s.address, s.certificate) = in_clear(&broker.secure), address).await;
     check(&|s| s.address = format!("mqtts://{}", broker.plain.address()), address).await;
     check(&|s| s.base_topic = "z2m".into(), Some(Field::BaseTopic)).await;
+}
+
+#[tokio::test]
+async fn a_message_past_the_limit_is_refused_from_its_first_bytes() {
+    const WELCOME: [u8; 4] = [0x20, 2, 0, 0];
+    const START_OF_66_MIB: [u8; 5] = [0x30, 0x80, 0x80, 0x80, 33];
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let settings = Zigbee2mqttSettings { address, ..Default::default() };
+    let (checked, _open) = tokio::join!(check_zigbee2mqtt(&settings), async {
+        let (mut stream, _) = listener.accept().await.unwrap();
+        stream.write_all(&[&WELCOME[..], &START_OF_66_MIB].concat()).await.unwrap();
+        stream
+    });
+    let problem = checked.unwrap_err();
+    assert!(problem.message.contains("64 MiB"), "{problem}");
 }
