@@ -1,8 +1,10 @@
-//! The real binary under the harm that years in a home do: power cuts, a full disk, long use.
+//! The real binary under the harm that years in a home do: power cuts, outages, a full disk
+//! and long use.
 
 mod full_disk;
 mod kills;
 mod long_use;
+mod outages;
 
 use niles_tests::visitor::Visitor;
 use serde_json::Value;

@@ -60,6 +60,15 @@ async fn a_failure_before_acting_falls_back_and_says_so() {
 }
 
 #[tokio::test]
+async fn a_model_that_failed_is_asked_again_after_the_clock_is_put_right() {
+    let rig = Minded::new([Step::Status(401), Step::say("Jane Austen did.")]).await;
+    rig.set_clock("2027-05-07T11:00Z");
+    assert!(rig.say("who wrote Emma").await.contains("so I'm using my own model"));
+    rig.set_clock("2027-06-16T15:00Z");
+    rig.check(&[("who wrote Emma", "Jane Austen did.")]).await;
+}
+
+#[tokio::test]
 async fn a_stall_falls_back_and_a_cut_answer_is_not_begun_again() {
     let rig = Minded::within(Duration::from_millis(50), [Step::Stall]).await;
     assert!(rig.say("who wrote Emma").await.contains("so I'm using my own model. Sorry"));
