@@ -22,7 +22,7 @@ CROSS := $(if $(filter amd64,$(HOST)),g++-aarch64-linux-gnu,g++-x86-64-linux-gnu
 PACKAGES := $(RUN_PACKAGES) $(CROSS) arch-test cpio debian-archive-keyring device-tree-compiler \
 	dosfstools e2fsprogs genimage jq kmod mmdebstrap mtools openssl qemu-user-static \
 	systemd xz-utils zstd
-TEST_PACKAGES := iproute2 openssh-client procps qemu-system-arm systemd-container
+TEST_PACKAGES := iproute2 libfaketime openssh-client procps qemu-system-arm systemd-container
 
 .PHONY: image card debs update test-image tools new-qemu always
 .DELETE_ON_ERROR:

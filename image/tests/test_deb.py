@@ -5,10 +5,11 @@ import shutil
 import subprocess
 import unittest
 
-from built import CACHE, COMMAND, INDIRECT, run, try_out, wait_for
+from built import CACHE, COMMAND, INDIRECT, OUT, run, try_out, wait_for
 from page import Page
 
 ROOT = CACHE / "installed"
+FAKETIME = "/usr/lib/x86_64-linux-gnu/faketime/libfaketimeMT.so.1"
 
 
 class Package(unittest.TestCase):
@@ -28,7 +29,7 @@ class Package(unittest.TestCase):
         first = run("pgrep", "--parent", str(container.pid)).strip()
         inside = ["nsenter", "--all", "--target", first]
         wait_for("the unit", lambda: "=active" in run(*inside, "systemctl", "show", "niles"))
-        [code] = re.findall(r"Setup code: (.*)", run(*inside, "journalctl", "-bu", "niles"))
+        [code] = re.findall(r"Setup code: (.*)", run(*inside, "journalctl", "-b", "-u", "niles"))
         page.claim(code)
         page.do("PUT", "/api/hubs", {"demo": True})
         wait_for("the demo house", lambda: page.get("/api/house")["devices"])
@@ -41,9 +42,14 @@ class Package(unittest.TestCase):
         [spoken] = try_out([*inside, "niles"], {"audio": f"/srv/{COMMAND.name}"})
         self.assertEqual(list(spoken["changes"].values()), [{"on": True}], spoken)
 
-    def test_the_amd64_program_needs_no_avx(self) -> None:
+    def test_the_amd64_program_hears_and_thinks_without_avx(self) -> None:
         celeron = ["qemu-x86_64-static", "-cpu", "Nehalem"]
-        program = CACHE.parent / "amd64/program/niles.bin"
+        # Its clock is slowed with it, or Tier 1 would run out of time.
+        celeron += ["-E", f"LD_PRELOAD={FAKETIME}", "-E", "FAKETIME=+0 x0.02"]
+        program = OUT / "amd64/program/niles.bin"
+        requests = [{"audio": str(COMMAND)}, INDIRECT]
         models = str(CACHE / "models")
-        [result] = try_out([*celeron, program], INDIRECT, NILES_MODELS=models)
-        self.assertEqual(result["tier"], 1, result)
+        spoken, indirect = try_out([*celeron, program], *requests, NILES_MODELS=models)
+        self.assertEqual(list(spoken["changes"].values()), [{"on": True}], spoken)
+        self.assertEqual(indirect["tier"], 1, indirect)
+        self.assertIn({"on": True}, indirect["changes"].values())
