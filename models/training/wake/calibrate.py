@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 from embedding import SIZE
-from encoder import FRAMES, WIDTH
+from encoder import FRAMES
 from export import export
+from layers import WIDTH
 from networks import CONTEXT
 from options import WORDS, arguments
 from sound import Samples

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from bank import Bank, unpack, with_pauses
+from decoder import Decoder
 from embedding import MEMORY, STEP, Embedding
-from encoder import WINDOW, Encoder
+from encoder import FRAMES, WINDOW, Encoder
 from networks import CONTEXT
 from options import WORDS, arguments
 from pool import at_once
@@ -25,7 +26,7 @@ from train import start, trained
 # As in `detector.rs`.
 DELAY_STEPS, REST_STEPS, RISE = 2, 7, 1.0
 # How often the first stage may fire in an hour of constant speech, and hush a reply.
-CHECKS, HUSHES = 200, 8
+CHECKS, HUSHES = 800, 8
 ROW_LENGTH = 20 * RATE
 
 
@@ -76,7 +77,7 @@ class Ears:
 
     def __init__(self, options: Namespace) -> None:
         self._embedding, self._encoder = Embedding(options.work), Encoder(options.work)
-        self._networks = trained(options)
+        self._decoder, self._networks = Decoder(options.work), trained(options)
         self._scenes: list[dict] = []
         self._firings: dict[str, list[np.ndarray]] = defaultdict(list)
 
@@ -88,25 +89,30 @@ class Ears:
     def hear(self, sound: Tensor, thresholds: list[float], facts: list[dict]) -> None:
         """Notes each row's `facts` and firings. A take is heard for its own word alone."""
         scores, traits = self.first(sound)
-        found = [
-            (row, word, step)
-            for row, by_word in enumerate(scores.cpu().numpy())
-            for word, threshold in enumerate(thresholds)
-            if facts[row].get("word", WORDS[word]) == WORDS[word]
-            for step in firings(by_word[word], threshold)
-        ]
         padded = pad(sound, (WINDOW, 0))
-        for some in torch.tensor(found).split(at_once()) if found else []:
-            rows, words, steps = some.T
-            windows = padded[rows[:, None], (steps[:, None] + 1) * STEP + torch.arange(WINDOW)]
-            latest = (steps[:, None] - torch.arange(DELAY_STEPS + 1)).clamp(min=0)
-            first, back = scores[rows[:, None], words[:, None], latest].max(1)
-            second = self._networks["second"](self._encoder(windows)).gather(1, words[:, None])
-            columns = {"scene": rows + len(self._scenes), "listener": words, "step": steps}
-            columns |= {"first": first, "second": second[:, 0]}
-            columns["traits"] = normalize(traits[rows, :, steps - back]).half()
-            for name, column in columns.items():
-                self._firings[name].append(column.cpu().numpy())
+        for word, threshold in enumerate(thresholds):
+            found = [
+                (row, step)
+                for row, own in enumerate(scores[:, word].cpu().numpy())
+                if facts[row].get("word", WORDS[word]) == WORDS[word]
+                for step in firings(own, threshold)
+            ]
+            for some in torch.tensor(found).split(at_once()) if found else []:
+                rows, steps = some.T
+                ends = (steps[:, None] + 1) * STEP
+                frames = self._encoder(padded[rows[:, None], ends + torch.arange(WINDOW)])
+                latest = (steps[:, None] - torch.arange(DELAY_STEPS + 1)).clamp(min=0)
+                first, back = scores[rows[:, None], word, latest].max(1)
+                columns = {
+                    "scene": rows + len(self._scenes),
+                    "listener": torch.full_like(rows, word),
+                    "first": first,
+                    "second": self._networks["second"](frames[:, :FRAMES].mT)[:, word],
+                    "written": self._decoder(frames, self._encoder.counts, word),
+                    "traits": normalize(traits[rows, :, steps - back]).half(),
+                }
+                for name, column in columns.items():
+                    self._firings[name].append(column.cpu().numpy())
         self._scenes += facts
 
     def columns(self) -> dict[str, np.ndarray]:

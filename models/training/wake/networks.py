@@ -2,7 +2,8 @@
 
 import torch
 from embedding import SIZE
-from encoder import FRAMES, WIDTH
+from encoder import FRAMES
+from layers import WIDTH
 from options import WORDS
 from torch import Tensor, nn
 

@@ -1,4 +1,4 @@
-"""Step 2: packs all that training reads into `pack` in the work folder, about 150 MB.
+"""Step 2: packs all that training reads into `pack` in the work folder, about 200 MB.
 
 Takes and real recordings pass through the same codec, so that it tells nothing about either.
 """
@@ -27,7 +27,9 @@ def main() -> None:
     folder.mkdir(exist_ok=True)
     for name in ("melspectrogram.onnx", "embedding_model.onnx"):
         shutil.copy(sources.embedding_models(options.work) / name, folder)
-    _pack_whisper(folder / "whisper.npz")
+    shutil.copy(sources.whisper_file("tokenizer.json"), folder)
+    for half in ("encoder", "decoder"):
+        _pack_whisper(folder / f"{half}.npz")
     for source in SOURCES:
         if source.split != "test":
             _pack(folder / source.name, ((clip, {}) for clip in source.clips(options.work)))
@@ -70,12 +72,12 @@ def _pack(stem: Path, clips: Iterable[Clip]) -> None:
 
 
 def _pack_whisper(path: Path) -> None:
-    """The encoder, with each matrix rounded to eight bits."""
+    """The half that `path` is named for, with each matrix rounded to eight bits."""
     if path.exists():
         return
     tensors = {}
-    for name, tensor in load_file(sources.whisper_weights()).items():
-        if (short := name.removeprefix("model.encoder.")) == name:
+    for name, tensor in load_file(sources.whisper_file("model.safetensors")).items():
+        if (short := name.removeprefix(f"model.{path.stem}.")) == name:
             continue
         if tensor.ndim == 1 or "positions" in name:
             tensors[short] = tensor.astype(np.float16)

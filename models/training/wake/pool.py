@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from draws import chance, gain, pick, uniform
 from embedding import MEMORY, STEP, Embedding
-from encoder import WINDOW, Encoder
+from encoder import FRAMES, WINDOW, Encoder
 from networks import CONTEXT
 from scenes import Labels, Scenes
 from sound import RATE
@@ -41,7 +41,8 @@ class Pool:
             # The second stage hears up to the moment at which the first would fire.
             fired = labels.ends + (uniform(len(sound), 0.08, 0.5) * RATE).long()
             windows = sound.gather(1, fired[:, None] - WINDOW + torch.arange(WINDOW))
-            made = [self._embedding(sound).half(), self._encoder(windows).half(), *labels]
+            frames = self._encoder(windows)[:, :FRAMES].mT
+            made = [self._embedding(sound).half(), frames.half(), *labels]
             if not self._columns:
                 self._columns = [each.new_empty(self._size, 2, *each.shape[1:]) for each in made]
             for column, each in zip(self._columns, made, strict=True):

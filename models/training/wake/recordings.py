@@ -4,6 +4,7 @@ import io
 import re
 import struct
 import subprocess
+import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +52,7 @@ def _files(wanted: str = "", but: str = "^$", seconds: int = 3600) -> Reader:
     def read(folder: Path) -> Iterator[Samples]:
         for path in sorted(folder.rglob("*")):
             name = str(path.relative_to(folder))
-            is_sound = path.suffix in (".wav", ".ogg") and not path.is_symlink()
+            is_sound = path.suffix in (".wav", ".ogg", ".opus") and not path.is_symlink()
             if is_sound and re.search(wanted, name) and not re.search(but, name):
                 yield _decode(path.read_bytes(), seconds)
 
@@ -84,6 +85,13 @@ def _steel_sky(folder: Path) -> Iterator[Samples]:
                 yield _from_bytes(plain.read_bytes())
 
 
+def _ufo(folder: Path) -> Iterator[Samples]:
+    with zipfile.ZipFile(next(folder.rglob("0snd.pk3"))) as archive:
+        for name in sorted(archive.namelist()):
+            if name.endswith((".wav", ".ogg")):
+                yield _decode(archive.read(name), 60)
+
+
 def _decode(data: bytes, seconds: int) -> Samples:
     with soundfile.SoundFile(io.BytesIO(data)) as file:
         samples = file.read(min(file.frames, seconds * file.samplerate), "float32", True)[:, 0]
@@ -105,7 +113,7 @@ SOURCES = [
     Source("train", "speech", "fillets-ng-data-nl", _files(but=_COMPUTER), 1.1),
     Source("train", "speech", "fillets-ng-data-cs", _files(), 1),
     Source("train", "speech", "flight-of-the-amazon-queen", _amazon_queen),
-    Source("train", "speech", "ktuberling-data", _files()),
+    Source("train", "speech", "ktuberling-data", _files(but="opus$")),
     Source("train", "sound", "asterisk-moh-opsound-wav", _files(seconds=100)),
     Source("train", "sound", "fillets-ng-data", _files(seconds=45)),
     Source("train", "sound", "hedgewars-data", _files(but="voices", seconds=45)),
@@ -121,4 +129,6 @@ SOURCES = [
     Source("test", "speech", "tuxpaint-stamps-default", _files("_desc", but="computer"), 2.6),
     Source("test", "sound", "wesnoth-1.16-music", _files()),
     Source("test", "sound", "singularity-music", _files()),
+    Source("test", "sound", "warzone2100-music", _files(), 1.2),
+    Source("test", "sound", "ufoai-sound", _ufo),
 ]

@@ -45,10 +45,10 @@ def kokoro_file(name: str) -> Path:
     return Path(hf_hub_download(KOKORO, name))
 
 
-def whisper_weights() -> Path:
+def whisper_file(name: str) -> Path:
     """As in `models/catalog/src/files/whisper.rs`."""
     revision = "911407f4214e0e1d82085af863093ec0b66f9cd6"
-    return Path(hf_hub_download("openai/whisper-base.en", "model.safetensors", revision=revision))
+    return Path(hf_hub_download("openai/whisper-base.en", name, revision=revision))
 
 
 def piper_file(voice: str, extension: str) -> Path:
