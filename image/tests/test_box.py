@@ -101,13 +101,19 @@ class Keeping(unittest.TestCase):
         hotspot = self.network("hotspot")
         phone = f'ssid="{hotspot["name"]}"\\npsk="{hotspot["password"]}"\\nproto=RSN'
         self.start_second_radio(phone, "DHCP=ipv4")
-        leased = self.box.shell("""
-            trap 'networkctl up eth0' EXIT
-            networkctl down eth0
-            systemctl restart niles-system
-            timeout 600 sh -c 'until ip -br -4 address show wlan1 | grep /; do sleep 1; done'
+        # No SSH session outlasts the cable, so the phone's address comes by the console.
+        self.box.shell("""
+            systemd-run --on-active=1 --timer-property=AccuracySec=1ms sh -c '
+                networkctl down eth0
+                systemctl restart niles-system
+                timeout 120 sh -c "until ip -4 address show wlan1 | grep -q inet; do sleep 1; done"
+                ip -br -4 address show wlan1 | xargs echo The phone has > /dev/console
+                networkctl up eth0'
         """)
-        self.assertIn(" 192.168.4.", leased)
+        said = re.compile("The phone has(.*)\n")
+        leased = wait_for("the phone", lambda: said.search(self.box.console.read_text("latin-1")))
+        self.box.page.wait_until_served()
+        self.assertIn(" 192.168.4.", leased[1])
 
     def test_without_a_screen_wifi_comes_from_a_file_that_notepad_saved(self) -> None:
         router = 'ssid="Café upstairs"\\npsk="open sesame"\\nmode=2\\nfrequency=2437\\nproto=RSN'

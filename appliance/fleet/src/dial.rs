@@ -123,7 +123,7 @@ fn unreachable() -> Problem {
 /// What the owner typed as `host:port`, with the `usual` port if they gave none.
 pub(crate) fn complete(typed: &str, usual: u16) -> Result<String, Problem> {
     let typed = typed.trim();
-    let typed = typed.strip_prefix("tcp://").unwrap_or(typed);
+    let typed = typed.trim_prefix("tcp://");
     if let Ok(ip) = typed.parse::<IpAddr>() {
         return Ok(SocketAddr::new(ip, usual).to_string());
     }

@@ -63,7 +63,7 @@ impl Roster {
     }
 
     pub fn check_room(&self) -> Result<(), FleetError> {
-        (self.members.len() < MOST_SATELLITES).then_some(()).ok_or(FleetError::Full)
+        (self.members.len() < MOST_SATELLITES).ok_or(FleetError::Full)
     }
 
     pub fn member(&mut self, id: &str) -> Result<&mut Member, FleetError> {

@@ -104,7 +104,7 @@ impl fmt::Display for LineFault {
 
 /// Quotes keep spaces at either end. Some editors curl them.
 fn unquoted(value: &str) -> &str {
-    let inside = value.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
+    let inside = value.strip_circumfix(['"', '“'], ['"', '”']);
     inside.unwrap_or(value)
 }
 

@@ -101,14 +101,14 @@ fn is_own_host(host: &str, further: &[String]) -> bool {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
         _ => host,
     };
-    if let Some(address) = name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) {
+    if let Some(address) = name.strip_circumfix('[', ']') {
         return address.parse::<Ipv6Addr>().is_ok();
     }
     let name = name.to_ascii_lowercase();
     if name.is_empty() || !name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-._".contains(&b)) {
         return false;
     }
-    let bare = name.strip_suffix('.').unwrap_or(&name);
+    let bare = name.trim_suffix('.');
     niles_core::is_private_host(&name)
         || bare.parse::<Ipv4Addr>().is_ok()
         || further.iter().any(|allowed| allowed.eq_ignore_ascii_case(bare))

@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+from decoder import spellings
 from embedding import SIZE
 from encoder import FRAMES
 from export import export
@@ -20,6 +21,8 @@ from train import trained
 
 # How much the first stage's score counts beside the second's.
 FIRST_WEIGHT = 0.5
+# What is added where Whisper is sure to write the word, and the log-probability that adds nothing.
+WRITTEN_BONUS, UNWRITTEN = 6.0, -12.0
 # The most that a household's examples add to the first stage's score.
 BOOST = 6.0
 # The examples of one voice, and of a whole household.
@@ -45,6 +48,8 @@ def main() -> None:
     calibration = {
         "network": zlib.crc32((options.into / "first.onnx").read_bytes()),
         "first_weight": FIRST_WEIGHT,
+        "written_bonus": WRITTEN_BONUS,
+        "unwritten": UNWRITTEN,
         "boost": BOOST,
         "words": [_thresholds(each, bars, random) for each in heard],
     }
@@ -59,7 +64,8 @@ class Heard:
         self.check, self.hush = float(heard["checks"][output]), float(heard["hushes"][output])
         own = heard["listener"] == output
         self.scenes, self.traits = heard["scene"][own], heard["traits"][own].astype(np.float32)
-        self.scores = (heard["second"] + FIRST_WEIGHT * heard["first"])[own]
+        bonus = WRITTEN_BONUS * np.maximum(1 - heard["written"] / UNWRITTEN, 0)
+        self.scores = (heard["second"] + FIRST_WEIGHT * heard["first"] + bonus)[own]
         self.is_other = heard["kind"][self.scenes] == "other"
         self.hours = float((heard["kind"] == "other").sum() * heard["row_hours"])
 
@@ -77,7 +83,8 @@ class Heard:
 
 
 def _thresholds(heard: Heard, bars: dict[str, float], random: np.random.Generator) -> dict:
-    found: dict = {"word": heard.word, "check": heard.check, "hush": heard.hush}
+    found: dict = {"word": heard.word, "spellings": spellings(heard.word)}
+    found |= {"check": heard.check, "hush": heard.hush}
     others = heard.scores[heard.is_other]
     for name, bar in bars.items():
         found[name] = least = round(bar, 2)

@@ -17,8 +17,9 @@ _SKIPPED = 30
 
 def spellings(word: str) -> list[str]:
     """The ways in which Whisper may begin a text with `word`."""
-    title = word.title()
-    return list(dict.fromkeys(f" {text}" for text in (title, title.replace(" ", ", "), word)))
+    name = word.split()[-1].title()
+    greeted = [f" {greeting} {name}" for greeting in ("Hey", "Hey,", "hey")]
+    return greeted if " " in word else [f" {name}", f" {word}", *greeted[:2], f" Okay, {name}"]
 
 
 class Decoder:

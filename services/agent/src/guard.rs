@@ -41,7 +41,7 @@ impl Grounds<'_> {
     /// Whether every telling word of `target` was said.
     pub fn has_said(&self, target: &str) -> bool {
         let (said, target) = (normalise(self.said), normalise(target));
-        let singular = |word: &str| word.strip_suffix('s').unwrap_or(word).to_owned();
+        let singular = |word: &str| word.trim_suffix('s').to_owned();
         let said: Vec<_> = said.split(' ').map(singular).collect();
         let is_telling = |word: &&str| !GLUE.split(' ').any(|glue| glue == *word);
         let mut words = target.split_whitespace().filter(is_telling).peekable();

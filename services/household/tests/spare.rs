@@ -129,7 +129,7 @@ fn what_is_erased_is_in_no_file_even_if_it_has_moved_between_pages() {
     household.forget_person(1).unwrap();
     let files = fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().path());
     for file in files {
-        let text = String::from_utf8_lossy(&fs::read(&file).unwrap()).into_owned();
+        let text = String::from_utf8_lossy_owned(fs::read(&file).unwrap());
         assert!(!text.contains("marzipan"), "{}", file.display());
         assert!(text.contains("fudge") || file.extension().unwrap() != "db");
     }

@@ -110,7 +110,7 @@ fn a_reset_leaves_no_trace_in_the_folder_even_in_damaged_copies() {
     household.reset().unwrap();
     assert_eq!(household.settings().home.name, "");
     for path in files(folder.path()) {
-        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        let text = String::from_utf8_lossy_owned(fs::read(&path).unwrap());
         assert!(!text.contains(HOME), "{} still names the home", path.display());
     }
 }

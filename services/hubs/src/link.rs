@@ -1,6 +1,5 @@
 //! Keeping one hub connected, whichever it is.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,10 +22,7 @@ pub(crate) trait Driver: Send + Sync + 'static {
     const HUB: HubId;
 
     /// Connects, and reports names, states and a [`Session`] for as long as the connection lasts.
-    fn run(
-        &self,
-        reporter: &Arc<Reporter>,
-    ) -> impl Future<Output = Result<Infallible, Problem>> + Send;
+    fn run(&self, reporter: &Arc<Reporter>) -> impl Future<Output = Result<!, Problem>> + Send;
 }
 
 /// Takes commands over one connection. It dies with it, so no command outlives an outage.

@@ -1,6 +1,5 @@
 //! Runs a station for a device, and joins it to the desk, the driver and the socket.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -57,7 +56,7 @@ async fn serve<D: Driver>(
     mut driver: D,
     Seat { desk, mut notices }: Seat,
     voice: Arc<Voice>,
-) -> Result<Infallible, Problem> {
+) -> Result<!, Problem> {
     let silent = || Problem::Address("It has stopped answering.".to_owned());
     let ((inbox, mail), (sender, mut cues)) = (Inbox::new(), unbounded_channel());
     let relay = Relay { desk: desk.clone(), cues: sender, rate: driver.rate() };

@@ -73,5 +73,5 @@ pub(super) fn run(command: &mut Command) -> anyhow::Result<String> {
     let output = command.output().with_context(|| format!("{name} cannot be run"))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{name} failed: {}", complaint.lines().next().unwrap_or(""));
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(output.stdout))
 }

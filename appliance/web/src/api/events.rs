@@ -4,7 +4,6 @@
 //! only accepted at the warning. The house is compared a few times a second, so however chatty it
 //! is, the hubs do no work for an open page.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,7 +33,7 @@ pub(super) async fn stream(
     State(app): Shared,
     Extension(peer): Extension<Peer>,
     headers: HeaderMap,
-) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+) -> Sse<impl Stream<Item = Result<Event, !>>> {
     let turns = app.services.conversation.subscribe();
     let drafts = app.services.conversation.drafts();
     let recent: Vec<_> =

@@ -1,6 +1,5 @@
 //! The speech that ESPHome devices fetch. They cannot sign in, so the file's name is the secret.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::Router;
@@ -23,5 +22,5 @@ async fn fetch(State(app): Shared, Path(name): Path<String>) -> Answer<impl Into
     let gone = Refusal::new(StatusCode::NOT_FOUND, "There is nothing at this address.");
     let file = app.services.fleet.speech().fetch(&name).ok_or(gone)?;
     let media_type = format!("audio/{}", name.rsplit('.').next().unwrap_or_default());
-    Ok(([(CONTENT_TYPE, media_type)], Body::from_stream(file.map(Ok::<_, Infallible>))))
+    Ok(([(CONTENT_TYPE, media_type)], Body::from_stream(file.map(Ok::<_, !>))))
 }

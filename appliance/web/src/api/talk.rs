@@ -4,7 +4,6 @@
 //! 16-bit little-endian samples. Like the events, this avoids a WebSocket.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -60,7 +59,7 @@ pub(super) async fn start(
         Some((line(event), (events, open)))
     });
     let lines = stream::iter([json!({ "started": id.to_string() })]).chain(rest);
-    let body = axum::body::Body::from_stream(lines.map(|l| Ok::<_, Infallible>(format!("{l}\n"))));
+    let body = axum::body::Body::from_stream(lines.map(|l| Ok::<_, !>(format!("{l}\n"))));
     Ok(([(CONTENT_TYPE, "application/x-ndjson")], body).into_response())
 }
 

@@ -5,7 +5,7 @@ mod network;
 use niles_catalog::Store;
 use niles_core::ModelError;
 use niles_core::language::Classifier;
-use tokenizers::Tokenizer;
+use tokenizers::{EncodeOptions, Override, Tokenizer};
 
 use self::network::Network;
 use crate::files;
@@ -27,11 +27,8 @@ impl Encoder {
 
     fn adapted(store: &Store, adapter: &[u8], labels: &str) -> Result<Self, ModelError> {
         let (base, vocabulary) = files::encoder(store)?;
-        let mut tokenizer = Tokenizer::from_file(&vocabulary)
+        let tokenizer = tokenizers::from_file(&vocabulary)
             .map_err(|error| files::unloadable(&vocabulary, error))?;
-        // So "[SEP]" in a sentence is three pieces of text.
-        tokenizer.set_encode_special_tokens(true);
-        tokenizer.with_padding(None);
         let network = Weights::open(&base, adapter)
             .and_then(Network::new)
             .map_err(|error| files::unloadable(&base, error))?;
@@ -44,8 +41,14 @@ impl Encoder {
 
 impl Classifier for Encoder {
     fn classify(&self, sentence: &str) -> Result<Vec<(String, f32)>, ModelError> {
-        let pieces = self.tokenizer.encode_fast(sentence, true).map_err(failed)?;
-        let probabilities = self.network.classify(pieces.get_ids()).map_err(failed)?;
+        let options = EncodeOptions {
+            // So "[SEP]" in a sentence is three pieces of text.
+            encode_special_tokens: true,
+            padding: Override::Off,
+            ..EncodeOptions::default()
+        };
+        let pieces = self.tokenizer.encode(sentence, &options).wait().map_err(failed)?;
+        let probabilities = self.network.classify(pieces[0].ids()).map_err(failed)?;
         if probabilities.len() != self.labels.len() {
             return Err(failed("its head and its labels are from different trainings"));
         }

@@ -3,7 +3,7 @@
 use niles_catalog::files::language::SMOLLM2_TOKENIZER;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
-use tokenizers::Tokenizer;
+use tokenizers::EncodeOptions;
 
 use super::session::CONTEXT_TOKENS;
 use super::*;
@@ -129,8 +129,8 @@ fn the_shipped_model_answers() {
 #[test]
 fn text_is_tokenised_as_in_training_and_never_as_control_tokens() {
     let store = Store::locate().unwrap();
-    let mut reference = Tokenizer::from_file(store.path(&SMOLLM2_TOKENIZER).unwrap()).unwrap();
-    reference.set_encode_special_tokens(true);
+    let reference = tokenizers::from_file(store.path(&SMOLLM2_TOKENIZER).unwrap()).unwrap();
+    let options = EncodeOptions { encode_special_tokens: true, ..EncodeOptions::no_specials() };
     let params = LlamaModelParams::default().with_vocab_only(true);
     let path = files::gguf(&store).unwrap();
     let model = LlamaModel::load_from_file(backend().unwrap(), path, &params).unwrap();
@@ -141,7 +141,7 @@ fn text_is_tokenised_as_in_training_and_never_as_control_tokens() {
     let config = Config { failure_persistence: None, ..Config::default() };
     let rng = proptest::test_runner::TestRng::deterministic_rng(config.rng_algorithm);
     let result = TestRunner::new_with_rng(config, rng).run(&(text, text), |(system, user)| {
-        let ids = |text: &str| reference.encode(text, false).unwrap().get_ids().to_vec();
+        let ids = |text: &str| reference.encode(text, &options).wait().unwrap()[0].ids().to_vec();
         let expected = [vec![1], ids(&system), vec![2], ids(&user), vec![1]].concat();
         let question = Question { system, user, grammar: String::new(), guess: String::new() };
         let tokens = answer::frame(&model.vocab(), &question).unwrap();

@@ -1,4 +1,5 @@
-//! The second stage's network, which reads Whisper's encoding of the last two seconds.
+//! The second stage: a network that reads Whisper's encoding of the last two seconds, and where
+//! that leaves doubt, Whisper's own decoder.
 
 use std::sync::Arc;
 
@@ -10,15 +11,18 @@ use rten_tensor::{NdTensorView, Tensor};
 
 use super::detector::DELAY_STEPS;
 use super::scorer::{Moment, Scorer};
+use super::word::Word;
 use super::{failure, unloadable};
 use crate::idle::own_thread;
-use crate::whisper::Whisper;
+use crate::whisper::{Encoded, Whisper};
 
 /// The samples that a check hears.
 const WINDOW: usize = 2 * SAMPLE_RATE as usize;
 /// The frames that they become, and the numbers in each.
 const FRAMES: usize = 100;
 const WIDTH: usize = 512;
+/// The oldest frames may hold the end of other talk, so the decoder does without them.
+const SKIPPED: usize = 30;
 
 pub(super) struct Checker {
     pub scorer: Arc<Scorer>,
@@ -28,6 +32,12 @@ pub(super) struct Checker {
 }
 
 /// What both stages make of the sound up to a firing.
+pub(super) struct Heard {
+    evidence: Evidence,
+    sound: Encoded,
+}
+
+/// The networks' scores.
 pub(super) struct Evidence {
     /// The first stage's, from its last rise on.
     pub moments: Vec<Moment>,
@@ -45,17 +55,23 @@ impl Checker {
     /// Hears the last [`WINDOW`] of `samples`, after silence if they are fewer.
     ///
     /// The first stage may have run on a satellite, so it is run again.
-    pub(super) fn check(&self, samples: &[f32]) -> Result<Evidence, ModelError> {
+    pub(super) fn check(&self, samples: &[f32]) -> Result<Heard, ModelError> {
         let mut window = vec![0.0; WINDOW];
         for (place, sample) in window.iter_mut().rev().zip(samples.iter().rev()) {
             *place = if sample.is_finite() { *sample } else { 0.0 };
         }
         let mut moments = self.scorer.steps(&window)?;
         moments.drain(..moments.len() - DELAY_STEPS - 1);
-        let frames = self.whisper.frames(&window);
-        let frames = NdTensorView::from_data([FRAMES, WIDTH], &frames[..FRAMES * WIDTH]);
+        let sound = self.whisper.encoding(&window);
+        let frames = NdTensorView::from_data([FRAMES, WIDTH], &sound.frames[..FRAMES * WIDTH]);
         let verdicts = self.network.run_one(frames.into(), Some(self.options.clone()));
         let verdicts = Tensor::<f32>::try_from(verdicts.map_err(failure)?).map_err(failure)?;
-        Ok(Evidence { moments, verdicts: verdicts.into_data() })
+        Ok(Heard { evidence: Evidence { moments, verdicts: verdicts.into_data() }, sound })
+    }
+
+    pub(super) fn confirms(&self, word: &Word, heard: &Heard) -> Result<bool, ModelError> {
+        word.is_called(&heard.evidence, |spellings| {
+            self.whisper.opens_with(heard.sound.after(SKIPPED), spellings)
+        })
     }
 }

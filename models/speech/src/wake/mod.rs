@@ -1,9 +1,9 @@
 //! The wake word, in two stages.
 //!
 //! A [`Detector`] hears all of a stream, cheaply, and fires whenever the word may have been said.
-//! [`WakeWord`] then checks those two seconds with a network that reads Whisper's encoder. Both
-//! favour what sounds like a household's own [`example`]s. The recipe in `models/training/wake`
-//! makes the networks and thresholds, for all the words at once.
+//! [`WakeWord`] then checks those two seconds with the help of Whisper. Both favour what sounds
+//! like a household's own [`example`]s. The recipe in `models/training/wake` makes the networks
+//! and thresholds, for all the words at once.
 
 mod check;
 mod detector;
@@ -75,7 +75,7 @@ impl WakeWord {
 
 impl WakeVerifier for WakeWord {
     fn verify(&self, samples: &[f32]) -> Result<bool, ModelError> {
-        Ok(self.word.is_called(&self.checker.check(samples)?))
+        self.checker.confirms(&self.word, &self.checker.check(samples)?)
     }
 }
 

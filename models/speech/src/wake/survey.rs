@@ -49,7 +49,7 @@ impl Survey {
                 if trigger.fires(word.score(moment)) {
                     let found = evidence.map_or_else(|| self.0.check(&samples[..end]), Ok)?;
                     tally.checks.push(second);
-                    tally.wakes.extend(word.is_called(&found).then_some(second));
+                    tally.wakes.extend(self.0.confirms(word, &found)?.then_some(second));
                     evidence = Some(found);
                 }
                 tally.hushes.extend((trigger.suspects() && !suspected).then_some(second));

@@ -28,6 +28,10 @@ struct Calibration {
     network: u32,
     /// How much the first stage's score counts beside the second's.
     first_weight: f32,
+    /// What is added where Whisper is sure to write the word. It falls to nothing at the
+    /// log-probability `unwritten`.
+    written_bonus: f32,
+    unwritten: f32,
     /// The most that examples add to the first stage's score, which bounds the harm they can do.
     boost: f32,
     /// In the order of the networks' outputs.
@@ -37,6 +41,8 @@ struct Calibration {
 #[derive(Deserialize)]
 pub(super) struct Thresholds {
     word: String,
+    /// How Whisper may write a call of it.
+    spellings: Vec<String>,
     /// The first stage's scores that are worth a check, and worth breaking off a reply for.
     pub check: f32,
     pub hush: f32,
@@ -86,10 +92,22 @@ impl Word {
         self.plain_score(moment) + CALIBRATION.boost * share.min(1.0)
     }
 
-    pub(super) fn is_called(&self, evidence: &Evidence) -> bool {
+    /// `written` gives the log-probability that Whisper writes one of some spellings. It is slow,
+    /// and is asked only if the answer hangs on it.
+    pub(super) fn is_called(
+        &self,
+        evidence: &Evidence,
+        written: impl FnOnce(&[String]) -> Result<f32, ModelError>,
+    ) -> Result<bool, ModelError> {
+        let Calibration { first_weight, written_bonus, unwritten, .. } = *CALIBRATION;
         let scores = evidence.moments.iter().map(|moment| self.score(moment));
         let first = scores.fold(f32::NEG_INFINITY, f32::max);
-        evidence.verdicts[self.output] + CALIBRATION.first_weight * first >= self.least
+        let lacking = self.least - evidence.verdicts[self.output] - first_weight * first;
+        if lacking > 0.0 && lacking <= written_bonus {
+            let share = 1.0 - written(&self.thresholds.spellings)? / unwritten;
+            return Ok(share * written_bonus >= lacking);
+        }
+        Ok(lacking <= 0.0)
     }
 
     /// The example in a recording, if it holds what would be checked for this word.
@@ -143,9 +161,27 @@ mod tests {
         let fitted = WakeChoice { fit, ..niles.clone() };
         let choices = [at(Sensitivity::Low), niles.clone(), at(Sensitivity::High), fitted];
         let words = choices.map(|choice| Word::new(&choice).unwrap());
-        assert_eq!(words.each_ref().map(|w| w.is_called(&evidence)), [false, false, true, true]);
+        let wakes = |evidence: &Evidence| {
+            words.each_ref().map(|w| w.is_called(evidence, |_| Ok(f32::NEG_INFINITY)).unwrap())
+        };
+        assert_eq!(wakes(&evidence), [false, false, true, true]);
         evidence.verdicts[0] += 0.2;
-        assert_eq!(words.each_ref().map(|w| w.is_called(&evidence)), [false, true, true, true]);
+        assert_eq!(wakes(&evidence), [false, true, true, true]);
+    }
+
+    #[test]
+    fn whisper_is_asked_only_about_a_doubtful_call_and_decides_it() {
+        let word = Word::new(&WakeChoice::new("niles")).unwrap();
+        let Calibration { written_bonus, unwritten, .. } = *CALIBRATION;
+        let wakes = |lacking: f32, written: Option<f32>| {
+            let moments = vec![Moment { scores: vec![0.0], traits: Vec::new() }];
+            let evidence = Evidence { moments, verdicts: vec![word.least - lacking] };
+            word.is_called(&evidence, |_| Ok(written.expect("Whisper is not needed"))).unwrap()
+        };
+        assert!(wakes(-0.1, None));
+        assert!(!wakes(written_bonus + 0.1, None));
+        assert!(wakes(written_bonus / 2.0, Some(0.4 * unwritten)));
+        assert!(!wakes(written_bonus / 2.0, Some(0.6 * unwritten)));
     }
 
     #[test]

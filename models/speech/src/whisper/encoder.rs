@@ -44,6 +44,14 @@ pub struct Encoded {
     pub weights: Vec<f32>,
 }
 
+impl Encoded {
+    /// The same without its first `count` frames.
+    pub fn after(&self, count: usize) -> Self {
+        let width = self.frames.len() / self.weights.len();
+        Self { frames: self.frames[count * width..].into(), weights: self.weights[count..].into() }
+    }
+}
+
 impl Encoder {
     pub fn load(tensors: &Tensors) -> io::Result<Self> {
         let convolution = |number| Linear::load(tensors, &[format!("encoder.conv{number}")]);

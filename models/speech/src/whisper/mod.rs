@@ -12,6 +12,7 @@ pub(crate) mod layers;
 mod linear;
 pub(crate) mod mel;
 mod search;
+mod spotting;
 mod tensors;
 mod vector;
 mod vocabulary;
@@ -28,6 +29,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::time::{ClockId, clock_gettime};
 
 use self::decoder::{Decoder, Tree};
+pub(crate) use self::encoder::Encoded;
 use self::encoder::Encoder;
 use self::expected::Expected;
 use self::mel::Mel;
@@ -162,12 +164,6 @@ impl Whisper {
         let weights = store.converted(recipe).map_err(unprepared)?;
         let tokenizer = store.path(&TOKENIZER).map_err(unprepared)?;
         Self::read(&weights, &tokenizer, Silero::load(store)?).map_err(failure)
-    }
-
-    /// The encoder's frames for a short sound, fifty a second, and then some for the padding.
-    pub(crate) fn frames(&self, samples: &[f32]) -> Vec<f32> {
-        let spectrogram = self.mel.spectrogram(&levelled(samples));
-        self.threads.install(|| self.encoder.encode(&spectrogram).frames)
     }
 
     fn read(weights: &Path, tokenizer: &Path, silero: Silero) -> io::Result<Self> {

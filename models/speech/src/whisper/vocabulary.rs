@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use tokenizers::Tokenizer;
+use tokenizers::{DecodeOptions, EncodeOptions, Tokenizer};
 
 pub type Token = u32;
 
@@ -33,9 +33,7 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn load(path: &Path) -> io::Result<Self> {
-        let mut tokenizer = Tokenizer::from_file(path).map_err(io::Error::other)?;
-        // A device may be named like a control token, and is still only text.
-        tokenizer.set_encode_special_tokens(true);
+        let tokenizer = tokenizers::from_file(path).map_err(io::Error::other)?;
         let mut vocabulary = Self { tokenizer, refusals: Vec::new() };
         for word in REFUSALS {
             if let [token] = vocabulary.encode(word)?[..] {
@@ -67,11 +65,13 @@ impl Vocabulary {
 
     /// The pieces of `text`, with no control tokens.
     pub fn encode(&self, text: &str) -> io::Result<Vec<Token>> {
-        let encoding = self.tokenizer.encode_fast(text, false).map_err(io::Error::other)?;
-        Ok(encoding.get_ids().iter().copied().filter(|&token| token < END).collect())
+        // A device may be named like a control token, and is still only text.
+        let options = EncodeOptions { encode_special_tokens: true, ..EncodeOptions::no_specials() };
+        let encodings = self.tokenizer.encode(text, &options).wait().map_err(io::Error::other)?;
+        Ok(encodings[0].ids().iter().copied().filter(|&token| token < END).collect())
     }
 
     pub fn decode(&self, tokens: &[Token]) -> io::Result<String> {
-        self.tokenizer.decode(tokens, true).map_err(io::Error::other)
+        self.tokenizer.decode(tokens, &DecodeOptions::default()).map_err(io::Error::other)
     }
 }

@@ -12,7 +12,6 @@ mod session;
 mod socket;
 mod steps;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 pub use discovery::{Discovered, discover_home_assistant};
@@ -42,7 +41,7 @@ impl HomeAssistant {
 impl Driver for HomeAssistant {
     const HUB: HubId = HubId::HomeAssistant;
 
-    async fn run(&self, reporter: &Arc<Reporter>) -> Result<Infallible, Problem> {
+    async fn run(&self, reporter: &Arc<Reporter>) -> Result<!, Problem> {
         let (socket, caller) = Socket::open(&self.settings).await?;
         let session = Arc::new(Connected::new(caller, reporter.clone(), self.radio.clone()));
         tokio::select! {

@@ -1,6 +1,5 @@
 //! One signed-in connection: keeping the house current, and carrying out commands.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -71,10 +70,7 @@ impl Connected {
     }
 
     /// Reads the house, opens it to commands, and reads again whatever goes stale.
-    pub async fn follow(
-        self: &Arc<Self>,
-        settings: &HomeAssistantSettings,
-    ) -> Result<Infallible, Problem> {
+    pub async fn follow(self: &Arc<Self>, settings: &HomeAssistantSettings) -> Result<!, Problem> {
         let config: Value = self.caller.read(json!({"type": "get_config"})).await?;
         // Until then entities are missing, and would be taken out of the saved names.
         if config["state"].as_str().is_some_and(|state| state != "RUNNING") {

@@ -1,7 +1,6 @@
 //! The WebSocket to Home Assistant: signing in, and matching results to calls.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -85,7 +84,7 @@ impl Socket {
 
     /// Sends calls and reads until the connection ends. An event reaches `on_event` before any
     /// result that followed it reaches its caller.
-    pub async fn run(mut self, mut on_event: impl FnMut(Value)) -> Result<Infallible, Problem> {
+    pub async fn run(mut self, mut on_event: impl FnMut(Value)) -> Result<!, Problem> {
         let mut waiting: HashMap<u64, Answer> = HashMap::new();
         let mut last_id = 0;
         loop {
@@ -152,7 +151,7 @@ impl Caller {
     }
 
     /// Pings until Home Assistant stops answering, as it does when its cable is pulled.
-    pub async fn keep_alive(&self) -> Result<Infallible, Problem> {
+    pub async fn keep_alive(&self) -> Result<!, Problem> {
         loop {
             timeout(PING_EVERY, self.doubt.notified()).await.ok();
             let pong = timeout(PONG, self.call(json!({"type": "ping"}))).await;

@@ -6,7 +6,6 @@
 mod library;
 mod protocol;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -51,7 +50,7 @@ impl Mpd {
 impl Driver for Mpd {
     const HUB: HubId = HubId::Mpd;
 
-    async fn run(&self, reporter: &Arc<Reporter>) -> Result<Infallible, Problem> {
+    async fn run(&self, reporter: &Arc<Reporter>) -> Result<!, Problem> {
         let lost = |_| Field::Address.problem("MPD stopped answering. Check that it is running.");
         let mut mpd = self.0.connect().await?;
         let forbidden = mpd.ask(&["notcommands"]).await.map_err(lost)?;

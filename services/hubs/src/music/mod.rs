@@ -111,7 +111,7 @@ struct Title(Vec<String>);
 impl Title {
     fn new(text: &str) -> Self {
         let text = normalise(text);
-        let text = text.strip_prefix("the ").unwrap_or(&text);
+        let text = text.trim_prefix("the ");
         Self(text.split_whitespace().map(str::to_owned).collect())
     }
 

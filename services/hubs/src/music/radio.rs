@@ -62,7 +62,7 @@ impl Radio {
         let country = self.country.lock().clone();
         let is_abroad = |station: &Station| country.as_ref() != Some(&station.countrycode);
         let said = wish.words.to_lowercase();
-        let name = said.strip_suffix(" on the radio").unwrap_or(&said);
+        let name = said.trim_suffix(" on the radio");
         // Speech has "radio four" where the directory has "Radio 4".
         let spoken = niles_core::names::normalise(name);
         let mut named = self.search(&[("name", name)]).await?;
@@ -78,7 +78,7 @@ impl Radio {
         if let Some((_, station)) = ranked.min_by_key(|&(rank, _)| rank) {
             return Ok(Some(station));
         }
-        let genre = name.strip_suffix(" radio").unwrap_or(name);
+        let genre = name.trim_suffix(" radio");
         let tagged = self.search(&[("tag", genre), ("tagExact", "true")]).await?;
         Ok(tagged.into_iter().min_by_key(is_abroad))
     }

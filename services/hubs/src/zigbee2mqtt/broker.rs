@@ -3,7 +3,6 @@
 //! The packets are rumqttc's, but its client is not used. That keeps its socket to itself and
 //! closes it gracefully, so a command that had failed would still arrive when the network returned.
 
-use std::convert::Infallible;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::sync::Arc;
@@ -85,7 +84,7 @@ impl Broker {
         filter: String,
         mut outbox: mpsc::Receiver<Publish>,
         mut on_message: impl FnMut(Publish),
-    ) -> Result<Infallible, Problem> {
+    ) -> Result<!, Problem> {
         let mut deadline = Instant::now() + SILENCE;
         let mut pings = interval(PING_EVERY);
         pings.set_missed_tick_behavior(MissedTickBehavior::Delay);

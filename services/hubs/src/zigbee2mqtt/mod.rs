@@ -7,7 +7,6 @@ mod layout;
 mod naming;
 mod network;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -51,7 +50,7 @@ impl Zigbee2mqtt {
 impl Driver for Zigbee2mqtt {
     const HUB: HubId = HubId::Zigbee2mqtt;
 
-    async fn run(&self, reporter: &Arc<Reporter>) -> Result<Infallible, Problem> {
+    async fn run(&self, reporter: &Arc<Reporter>) -> Result<!, Problem> {
         let base = match self.settings.base_topic.trim().trim_end_matches(['/', '#']) {
             "" => "zigbee2mqtt",
             base => base,
@@ -99,7 +98,7 @@ impl Subscribed {
     }
 
     /// Opens and closes the hub as Zigbee2MQTT comes and goes, and asks for the states it lacks.
-    async fn follow_bridge(self: &Arc<Self>, reporter: &Reporter) -> Result<Infallible, Problem> {
+    async fn follow_bridge(self: &Arc<Self>, reporter: &Reporter) -> Result<!, Problem> {
         let absent = || {
             Field::BaseTopic.problem(format!(
                 "The broker answers, but has nothing from Zigbee2MQTT under {}. Check the base \

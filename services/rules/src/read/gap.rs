@@ -23,7 +23,7 @@ pub fn completed(question: &Question, answer: &str, context: &Context) -> Option
     let (gap, before) = Gap::of(question)?;
     let split = Word::split(answer);
     let words: Vec<_> = split.iter().map(|word| word.text.as_str()).collect();
-    let words = words.strip_suffix(&["please"]).unwrap_or(&words);
+    let words = words.trim_suffix(&["please"]);
     let has = |list| words.len() <= 5 && words.iter().any(|word| is_among(word, list));
     let when = || When::new(context.now.date());
     let link = match gap {

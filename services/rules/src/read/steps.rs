@@ -78,7 +78,7 @@ impl Reader<'_> {
         }
         let lead = match words {
             ["wait", rest @ ..] => {
-                let rest = rest.strip_prefix(&["for"]).unwrap_or(rest);
+                let rest = rest.trim_prefix(&["for"]);
                 let whole = leading_duration(rest).filter(|(_, count)| *count == rest.len());
                 return whole.map(|(seconds, _)| vec![Step::Wait(seconds)]).ok_or(Trouble::Unclear);
             }

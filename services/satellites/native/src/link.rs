@@ -1,6 +1,5 @@
 //! The encrypted link: messages in sealed pieces, and heartbeats between them.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -70,7 +69,7 @@ impl Link {
                 }
             }
         };
-        let Err(error): Result<Infallible, LinkError> = tokio::select! {
+        let Err(error): Result<!, LinkError> = tokio::select! {
             ended = sending => ended,
             ended = receiving => ended,
         };

@@ -29,8 +29,8 @@ impl Shelf<'_> {
         let seconds = match &rest[lead..] {
             [] if words[0] == "snooze" => SNOOZE_SECONDS,
             rest => {
-                let rest = rest.strip_prefix(&["another"]).unwrap_or(rest);
-                let rest = rest.strip_suffix(&["more"]).unwrap_or(rest);
+                let rest = rest.trim_prefix(&["another"]);
+                let rest = rest.trim_suffix(&["more"]);
                 leading_duration(rest).filter(|(_, count)| *count == rest.len())?.0
             }
         };
@@ -46,7 +46,7 @@ impl Shelf<'_> {
     ) -> Option<Understanding> {
         let rest = match words {
             ["skip", rest @ ..] | ["no", "alarm", rest @ ..] => rest,
-            ["dont", "wake", "me" | "us", rest @ ..] => rest.strip_prefix(&["up"]).unwrap_or(rest),
+            ["dont", "wake", "me" | "us", rest @ ..] => rest.trim_prefix(&["up"]),
             // Its "no" was taken for courtesy.
             ["alarm", rest @ ..] if normalise(whole).contains("no alarm") => rest,
             _ => return None,
@@ -73,7 +73,7 @@ impl Shelf<'_> {
 
     /// "Change my alarm to 7:30", and after setting an alarm or reminder, "make it six".
     pub(super) fn retime(&self, words: &[&str], context: &Context) -> Option<Understanding> {
-        let (mut found, rest): (Vec<_>, _) = match words.strip_prefix(&["no"]).unwrap_or(words) {
+        let (mut found, rest): (Vec<_>, _) = match words.trim_prefix(&["no"]) {
             ["change" | "move" | "make", "it" | "that", rest @ ..] => {
                 (vec![self.last_named(context)?], rest)
             }
@@ -84,7 +84,7 @@ impl Shelf<'_> {
             _ => return None,
         };
         found.retain(|saved| !saved.paused && (saved.rule.is_alarm() || saved.rule.is_reminder()));
-        let rest = rest.strip_prefix(&["to"]).unwrap_or(rest);
+        let rest = rest.trim_prefix(&["to"]);
         let mut when = When::new(context.now.date());
         if when.take_all(rest) < rest.len() || !when.has_moment() || when.delay.is_some() {
             return None;
