@@ -1,11 +1,13 @@
 //! The mute's memory.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
-/// Whether the microphone was left muted. It is kept as the existence of an empty file, so a power
-/// cut cannot leave it half written, and no restored backup can undo it.
+use niles_core::flag;
+
+const FLAG: &str = "muted-by-button";
+
+/// Whether the microphone was left muted. It is a [`flag`], so no restored backup can undo it.
 #[derive(Debug, Clone)]
 pub struct Mute {
     folder: PathBuf,
@@ -19,22 +21,11 @@ impl Mute {
 
     /// Whether it is on. A folder that cannot be read counts as muted.
     pub fn is_on(&self) -> bool {
-        self.file().try_exists().unwrap_or(true)
+        self.folder.join(FLAG).try_exists().unwrap_or(true)
     }
 
     /// Returns once the change is on the disk.
     pub(crate) fn save(&self, is_on: bool) -> io::Result<()> {
-        if is_on {
-            File::create(self.file())?.sync_all()?;
-        } else if let Err(error) = fs::remove_file(self.file())
-            && error.kind() != ErrorKind::NotFound
-        {
-            return Err(error);
-        }
-        File::open(&self.folder)?.sync_all()
-    }
-
-    fn file(&self) -> PathBuf {
-        self.folder.join("muted-by-button")
+        flag::save(&self.folder, FLAG, is_on)
     }
 }

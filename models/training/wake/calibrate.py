@@ -22,13 +22,15 @@ from train import trained
 # How much the first stage's score counts beside the second's.
 FIRST_WEIGHT = 0.5
 # What is added where Whisper is sure to write the word, and the log-probability that adds nothing.
-WRITTEN_BONUS, UNWRITTEN = 6.0, -12.0
+WRITTEN_BONUS, UNWRITTEN = 10.0, -12.0
 # The most that a household's examples add to the first stage's score.
 BOOST = 6.0
 # The examples of one voice, and of a whole household.
 EXAMPLES, MAX_EXAMPLES = 3, 12
 # The false wakes of a word that each sensitivity allows in an hour of what `listen.py` plays.
 ALLOWANCES = {"low": 0.05, "normal": 0.15, "high": 0.75}
+# The highest scores of other sound, from which rarer ones are foretold.
+TAIL = 20
 
 
 def main() -> None:
@@ -40,10 +42,9 @@ def main() -> None:
     export(networks["second"], (FRAMES, WIDTH), options.into / "second.onnx")
     saved = dict(np.load(options.work / "heard.npz"))
     heard = [Heard(saved, word) for word in WORDS]
-    # One word's false wakes are too few to go by, and the words' scores are all log-odds.
-    others = np.sort(np.concatenate([each.scores[each.is_other] for each in heard]))[::-1]
-    hours = sum(each.hours for each in heard)
-    bars = {name: float(others[int(rate * hours)]) + 0.01 for name, rate in ALLOWANCES.items()}
+    # One word's false wakes are few to go by, so its bars lean halfway to those of all the words.
+    own = np.array([_bars(each) for each in heard])
+    bars = [dict(zip(ALLOWANCES, row, strict=True)) for row in (own + own.mean(0)) / 2]
     random = np.random.default_rng(options.seed)
     calibration = {
         "network": zlib.crc32((options.into / "first.onnx").read_bytes()),
@@ -51,7 +52,7 @@ def main() -> None:
         "written_bonus": WRITTEN_BONUS,
         "unwritten": UNWRITTEN,
         "boost": BOOST,
-        "words": [_thresholds(each, bars, random) for each in heard],
+        "words": [_thresholds(*each, random) for each in zip(heard, bars, strict=True)],
     }
     (options.into / "calibration.json").write_text(json.dumps(calibration, indent=2) + "\n")
 
@@ -82,12 +83,19 @@ class Heard:
         return best[self.takes(kind, condition)]
 
 
+def _bars(heard: Heard) -> list[float]:
+    """The score that other sound reaches at each allowed rate, if its tail falls exponentially."""
+    *tail, floor = np.sort(heard.scores[heard.is_other])[::-1][: TAIL + 1]
+    odds = TAIL / heard.hours / np.array(list(ALLOWANCES.values()))
+    return list(floor + (np.mean(tail) - floor) * np.log(odds))
+
+
 def _thresholds(heard: Heard, bars: dict[str, float], random: np.random.Generator) -> dict:
     found: dict = {"word": heard.word, "spellings": spellings(heard.word)}
     found |= {"check": heard.check, "hush": heard.hush}
     others = heard.scores[heard.is_other]
     for name, bar in bars.items():
-        found[name] = least = round(bar, 2)
+        found[name] = least = round(float(bar), 2)
         print(f"{heard.word}, {name}: {least}, {(others >= least).sum()} in {heard.hours:.0f} h")
         for kind in ("call", "alike", "mention"):
             woke = (heard.best(kind, each) >= least for each in ("clean", "noise", "room"))

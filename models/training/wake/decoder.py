@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from layers import LAYERS, Layers
+from layers import IS_SHORT, LAYERS, Layers
 from options import WORDS
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -44,7 +44,7 @@ class Decoder:
         places = layers.weights["embed_positions.weight"][[len(node) - 1 for node in nodes]]
         state = (tokens[[node[-1] for node in nodes]] + places).expand(len(frames), -1, -1)
         frames, counts = frames[:, _SKIPPED:], counts[_SKIPPED:]
-        with torch.autocast(frames.device.type, torch.bfloat16):
+        with torch.autocast(frames.device.type, torch.bfloat16, IS_SHORT):
             for layer in (f"layers.{number}" for number in range(LAYERS)):
                 state = layers.attend(state, f"{layer}.self_attn", sees)
                 state = layers.attend(state, f"{layer}.encoder_attn", counts[None], frames)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from layers import LAYERS, Layers
+from layers import IS_SHORT, LAYERS, Layers
 from torch import Tensor
 from torch.nn.functional import conv1d, gelu, pad
 
@@ -31,7 +31,7 @@ class Encoder:
         levels = (torch.fft.rfft(frames).abs().square() @ self._bands).clamp(min=1e-10).log10()
         levels = pad(levels.mT, (0, 2 * len(self._places) - levels.shape[1]), value=-10)
         levels = levels.maximum(levels.amax((1, 2), keepdim=True) - 8) / 4 + 1
-        with torch.autocast(sound.device.type, torch.bfloat16):
+        with torch.autocast(sound.device.type, torch.bfloat16, IS_SHORT):
             state = gelu(conv1d(levels, *layers.of("conv1"), padding=1))
             state = gelu(conv1d(state, *layers.of("conv2"), stride=2, padding=1)).mT
             state = state + layers.weights["embed_positions.weight"][self._places]

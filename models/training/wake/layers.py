@@ -9,6 +9,8 @@ from torch.nn.functional import gelu, layer_norm, linear, scaled_dot_product_att
 
 WIDTH, LAYERS = 512, 6
 _HEADS = 8
+# Sixteen bits are quicker where the hardware has them, and eight times slower where it has not.
+IS_SHORT = torch.cuda.is_available() or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Layers:
@@ -18,7 +20,7 @@ class Layers:
         with np.load(work / f"pack/{half}.npz") as saved:
             tensors = {name: torch.tensor(saved[name]).float() for name in saved}
         self.weights = {
-            name: (tensor * tensors[f"{name}.scale"]).bfloat16()
+            name: (tensor * tensors[f"{name}.scale"]).to(torch.bfloat16 if IS_SHORT else torch.float)
             if f"{name}.scale" in tensors
             else tensor
             for name, tensor in tensors.items()

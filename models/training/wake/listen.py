@@ -26,7 +26,7 @@ from train import start, trained
 # As in `detector.rs`.
 DELAY_STEPS, REST_STEPS, RISE = 2, 7, 1.0
 # How often the first stage may fire in an hour of constant speech, and hush a reply.
-CHECKS, HUSHES = 800, 8
+CHECKS, HUSHES = 600, 8
 ROW_LENGTH = 20 * RATE
 
 

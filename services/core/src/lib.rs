@@ -6,6 +6,7 @@
 mod action;
 mod device;
 pub mod english;
+pub mod flag;
 mod gist;
 mod health;
 mod hosts;

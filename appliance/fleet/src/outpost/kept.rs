@@ -1,16 +1,16 @@
 //! What a satellite keeps in its data folder.
 
-use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
+use niles_core::flag;
 use niles_core::settings::WakeChoice;
 use niles_household::{Household, StoreError};
 use niles_link::Standing;
 use serde::{Deserialize, Serialize};
 
 const RECORD: &str = "as a satellite";
-/// An empty file. It is about this box, so no backup carries it.
+/// A [`flag`]. It is about this box, so no backup carries it.
 const JOINED: &str = "joined";
 /// How many brief power-ups in a row make a paired satellite offer a code.
 const POWER_UPS: usize = 3;
@@ -66,9 +66,7 @@ pub fn is_joined(data: &Path) -> bool {
 
 /// Changes what [`is_joined`] gives.
 pub fn set_joined(data: &Path, is_joined: bool) -> io::Result<()> {
-    let path = data.join(JOINED);
-    if is_joined { File::create(path)?.sync_all() } else { fs::remove_file(path) }?;
-    File::open(data)?.sync_all()
+    flag::save(data, JOINED, is_joined)
 }
 
 #[cfg(test)]

@@ -41,12 +41,9 @@ impl Encoder {
 
 impl Classifier for Encoder {
     fn classify(&self, sentence: &str) -> Result<Vec<(String, f32)>, ModelError> {
-        let options = EncodeOptions {
-            // So "[SEP]" in a sentence is three pieces of text.
-            encode_special_tokens: true,
-            padding: Override::Off,
-            ..EncodeOptions::default()
-        };
+        // So "[SEP]" in a sentence is three pieces of text.
+        let options =
+            EncodeOptions::default().with_encode_special_tokens(true).with_padding(Override::Off);
         let pieces = self.tokenizer.encode(sentence, &options).wait().map_err(failed)?;
         let probabilities = self.network.classify(pieces[0].ids()).map_err(failed)?;
         if probabilities.len() != self.labels.len() {

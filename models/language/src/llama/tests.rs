@@ -130,7 +130,7 @@ fn the_shipped_model_answers() {
 fn text_is_tokenised_as_in_training_and_never_as_control_tokens() {
     let store = Store::locate().unwrap();
     let reference = tokenizers::from_file(store.path(&SMOLLM2_TOKENIZER).unwrap()).unwrap();
-    let options = EncodeOptions { encode_special_tokens: true, ..EncodeOptions::no_specials() };
+    let options = EncodeOptions::no_specials().with_encode_special_tokens(true);
     let params = LlamaModelParams::default().with_vocab_only(true);
     let path = files::gguf(&store).unwrap();
     let model = LlamaModel::load_from_file(backend().unwrap(), path, &params).unwrap();

@@ -24,7 +24,7 @@ use std::time::Duration;
 use niles_catalog::files::whisper::{LARGER_WEIGHTS, TOKENIZER, WEIGHTS};
 use niles_catalog::{CatalogError, Recipe, Report, Store};
 use niles_core::ModelError;
-use niles_core::speech::{MAX_REQUEST_SECONDS, SAMPLE_RATE, Transcriber};
+use niles_core::speech::{MAX_REQUEST_SAMPLES, MAX_REQUEST_SECONDS, SAMPLE_RATE, Transcriber};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::time::{ClockId, clock_gettime};
 
@@ -43,8 +43,6 @@ const RECIPE: Recipe =
 
 const LARGER_RECIPE: Recipe =
     Recipe { name: "whisper-small.en.int8", version: 1, sources: &[LARGER_WEIGHTS], extra: &[] };
-
-const MAX_SAMPLES: usize = (MAX_REQUEST_SECONDS * SAMPLE_RATE) as usize;
 
 /// The layers are too small to share among more.
 const MAX_THREADS: usize = 4;
@@ -213,7 +211,7 @@ impl Whisper {
 }
 
 fn within_limit(samples: &[f32]) -> Result<&[f32], ModelError> {
-    if samples.len() > MAX_SAMPLES {
+    if samples.len() > MAX_REQUEST_SAMPLES {
         let limit = MAX_REQUEST_SECONDS;
         return Err(ModelError(format!("the request is longer than {limit} seconds: shorten it")));
     }
@@ -230,7 +228,7 @@ pub(crate) fn levelled(samples: &[f32]) -> Vec<f32> {
 /// Puts silence before levelled `samples` that begin loudly.
 fn with_lead_in(mut samples: Vec<f32>) -> Vec<f32> {
     if samples.iter().take(LEAD_IN).any(|sample| sample.abs() > PEAK / 3.0) {
-        samples.splice(..0, vec![0.0; LEAD_IN.min(MAX_SAMPLES - samples.len())]);
+        samples.splice(..0, vec![0.0; LEAD_IN.min(MAX_REQUEST_SAMPLES - samples.len())]);
     }
     samples
 }

@@ -66,7 +66,7 @@ impl Vocabulary {
     /// The pieces of `text`, with no control tokens.
     pub fn encode(&self, text: &str) -> io::Result<Vec<Token>> {
         // A device may be named like a control token, and is still only text.
-        let options = EncodeOptions { encode_special_tokens: true, ..EncodeOptions::no_specials() };
+        let options = EncodeOptions::no_specials().with_encode_special_tokens(true);
         let encodings = self.tokenizer.encode(text, &options).wait().map_err(io::Error::other)?;
         Ok(encodings[0].ids().iter().copied().filter(|&token| token < END).collect())
     }
