@@ -28,7 +28,7 @@ BOOST = 6.0
 # The examples of one voice, and of a whole household.
 EXAMPLES, MAX_EXAMPLES = 3, 12
 # The false wakes of a word that each sensitivity allows in an hour of what `listen.py` plays.
-ALLOWANCES = {"low": 0.05, "normal": 0.15, "high": 0.75}
+ALLOWANCES = {"low": 0.01, "normal": 0.05, "high": 0.75}
 # The highest scores of other sound, from which rarer ones are foretold.
 TAIL = 20
 

@@ -20,7 +20,9 @@ class Layers:
         with np.load(work / f"pack/{half}.npz") as saved:
             tensors = {name: torch.tensor(saved[name]).float() for name in saved}
         self.weights = {
-            name: (tensor * tensors[f"{name}.scale"]).to(torch.bfloat16 if IS_SHORT else torch.float)
+            name: (tensor * tensors[f"{name}.scale"]).to(
+                torch.bfloat16 if IS_SHORT else torch.float
+            )
             if f"{name}.scale" in tensors
             else tensor
             for name, tensor in tensors.items()

@@ -98,7 +98,8 @@ impl SpeakerEncoder {
         let floor = powers.iter().copied().fold(0.0, f32::max) * PAUSE_POWER;
         let (mut frames, mut total) = (Vec::new(), 0.0);
         let bands = self.mel.powers(samples);
-        for (index, (frame, power)) in bands.chunks_exact(BANDS).zip(&powers).enumerate() {
+        for (index, (frame, power)) in bands.as_chunks::<BANDS>().0.iter().zip(&powers).enumerate()
+        {
             let around = powers.iter().take(index + PAUSE_REACH + 1);
             if around.skip(index.saturating_sub(PAUSE_REACH)).any(|&power| power > floor) {
                 frames.extend_from_slice(frame);

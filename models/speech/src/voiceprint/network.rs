@@ -67,15 +67,26 @@ impl Network {
             for inputs in inputs.chunks_exact(rows * GATES) {
                 let mut gates = recurrent.apply(&gemm, &states);
                 add(&mut gates, inputs);
-                let memories = cells.chunks_exact_mut(WIDTH).zip(states.chunks_exact_mut(WIDTH));
-                for (gates, (cell, state)) in gates.chunks_exact_mut(GATES).zip(memories) {
+                let memories = cells
+                    .as_chunks_mut::<WIDTH>()
+                    .0
+                    .iter_mut()
+                    .zip(states.as_chunks_mut::<WIDTH>().0);
+                for (gates, (cell, state)) in
+                    gates.as_chunks_mut::<GATES>().0.iter_mut().zip(memories)
+                {
                     step(gates, cell, state);
                 }
                 sequence.extend_from_slice(&states);
             }
         }
         let outputs = self.output.apply(&gemm, &states);
-        outputs.chunks_exact(WIDTH).map(|row| row.iter().map(|x| x.max(0.0)).collect()).collect()
+        outputs
+            .as_chunks::<WIDTH>()
+            .0
+            .iter()
+            .map(|row| row.iter().map(|x| x.max(0.0)).collect())
+            .collect()
     }
 }
 

@@ -72,7 +72,7 @@ impl Scorer {
     /// A moment for each step of `samples`, which follow silence.
     pub(super) fn steps(&self, samples: &[f32]) -> Result<Vec<Moment>, ModelError> {
         let mut history = self.silence();
-        samples.chunks_exact(STEP).map(|step| self.step(&mut history, step)).collect()
+        samples.as_chunks::<STEP>().0.iter().map(|step| self.step(&mut history, step)).collect()
     }
 
     /// The same, and for a little silence after them.

@@ -102,7 +102,7 @@ impl Attention {
                 values,
                 1.0,
             );
-            for (row, factor) in found.chunks_exact_mut(HEAD).zip(factors) {
+            for (row, factor) in found.as_chunks_mut::<HEAD>().0.iter_mut().zip(factors) {
                 row.iter_mut().for_each(|value| *value *= factor);
             }
             found

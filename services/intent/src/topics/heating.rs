@@ -54,7 +54,7 @@ fn read(heard: &Heard, attribute: Attribute) -> Meaning {
     let house = heard.context.house;
     let thermometers = |place: &str| {
         let found = heard.resolve(&format!("temperature {place}"), &[Kind::Sensor]);
-        Some(found).filter(|_| attribute == Attribute::Temperature)
+        (attribute == Attribute::Temperature).then_some(found)
     };
     let heating = match target.as_str() {
         "" => default_scope(Kind::Climate, heard.context),
@@ -70,8 +70,7 @@ fn read(heard: &Heard, attribute: Attribute) -> Meaning {
         other => other.exists(),
     };
     let resolution = if target.is_empty() {
-        let here =
-            Some(heard.resolve("here", &[Kind::Climate])).filter(|_| heard.context.room.is_some());
+        let here = heard.context.room.is_some().then(|| heard.resolve("here", &[Kind::Climate]));
         let near = thermometers("in here")
             .filter(|found| heard.context.room.is_some() && is_for_air(found));
         here.filter(Resolution::exists).or(near).unwrap_or(heating)

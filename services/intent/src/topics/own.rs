@@ -85,6 +85,6 @@ fn own_volume(heard: &Heard) -> Meaning {
 
 fn introduce(heard: &Heard) -> Meaning {
     let not_names = "not a an the back later tomorrow tonight when if at in on and sometime maybe";
-    let name = Some(heard.written("name")).filter(|_| !has_any(&heard.get("name"), not_names))?;
+    let name = (!has_any(&heard.get("name"), not_names)).then(|| heard.written("name"))?;
     act(Action::Voice(VoiceAction::Introduce(name)))
 }

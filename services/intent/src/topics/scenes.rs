@@ -52,7 +52,7 @@ fn activate(heard: &Heard) -> Meaning {
         "mode" | "routine" | "scene" | "button" | "preset"
     );
     let is_meant = (matches!(resolution, Resolution::Found(_)) && !is_bare_noun) || says_scene;
-    heard.change(Some(resolution).filter(|_| is_meant)?, Change::Activate)
+    heard.change(is_meant.then_some(resolution)?, Change::Activate)
 }
 
 fn delete(heard: &Heard) -> Meaning {

@@ -41,7 +41,7 @@ fn send(heard: &Heard, activity: Activity) -> Meaning {
     };
     let is_about_vacuum =
         resolution.exists() || heard.says("vacuum vacuuming hoover hoovering roomba");
-    heard.change(Some(resolution).filter(|_| is_about_vacuum)?, Change::Vacuum(activity))
+    heard.change(is_about_vacuum.then_some(resolution)?, Change::Vacuum(activity))
 }
 
 /// A vacuum cannot be sent to one room, so any place in the house starts it.

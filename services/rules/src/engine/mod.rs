@@ -190,7 +190,7 @@ impl Engine {
 
 /// Whether `device` passes `check`. `None` if that is not known.
 fn passes(check: &Check, device: &Device) -> Option<bool> {
-    let state = Some(&device.state).filter(|_| device.available)?;
+    let state = device.available.then_some(&device.state)?;
     match check {
         Check::Is(condition) => condition.holds(state),
         Check::Above(limit) => Some(state.reading()? > *limit),

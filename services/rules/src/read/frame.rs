@@ -82,7 +82,7 @@ impl Reader<'_> {
             let (lead, delay) = marker(words).unwrap_or_default();
             let is_joined = start > at && !frame.events.is_empty();
             let count = frame.when.take(words).or_else(|| {
-                let rest = Some(&words[lead..]).filter(|_| lead > 0 || is_joined)?;
+                let rest = (lead > 0 || is_joined).then_some(&words[lead..])?;
                 let is_state = matches!(rest, ["its", ..] | ["it", "is", ..]);
                 let count = is_state.then(|| frame.when.take(rest)).flatten();
                 let count = count.or_else(|| self.event(rest, frame, last))?;
