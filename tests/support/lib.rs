@@ -21,9 +21,8 @@ pub const PATIENCE: Duration = Duration::from_secs(90);
 /// The binary that was built beside the running test.
 pub fn binary() -> PathBuf {
     let test = std::env::current_exe().expect("the test has a path");
-    let binary = test.ancestors().nth(2).expect("tests are two folders deep").join("niles");
-    assert!(binary.exists(), "{} is missing: run `make test`", binary.display());
-    binary
+    let mut places = test.ancestors().map(|folder| folder.join("niles"));
+    places.find(|place| place.is_file()).expect("niles is not built: run `make test`")
 }
 
 /// A `niles` command that has no data folder but the one it is given.
