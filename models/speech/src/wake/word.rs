@@ -110,9 +110,11 @@ impl Word {
         Ok(lacking <= 0.0)
     }
 
-    /// The example in a recording, if it holds what would be checked for this word.
+    /// The example in a recording, if it holds something like this word. Much else is worth a
+    /// check, and a voice that needs a fit seldom hushes a reply, so the bar lies between.
     pub(super) fn example(&self, moments: &[Moment]) -> Option<WakeExample> {
-        let likely = moments.iter().filter(|m| self.plain_score(m) >= self.thresholds.check);
+        let Thresholds { check, hush, .. } = *self.thresholds;
+        let likely = moments.iter().filter(|m| self.plain_score(m) >= check + (hush - check) / 3.0);
         let best = likely.max_by(|a, b| self.plain_score(a).total_cmp(&self.plain_score(b)))?;
         let scale = f32::from(i8::MAX) / best.traits.iter().fold(0.0, |most, t| t.abs().max(most));
         let traits = best.traits.iter().map(|t| (t * scale).round() as i8).collect();
