@@ -1,4 +1,4 @@
-"""Step 6: plays the `test` split, which set no weight and no threshold, to Niles's own code."""
+"""Step 6: plays the `test` split, which set no weight, to Niles's own code."""
 
 import json
 import subprocess
