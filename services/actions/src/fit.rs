@@ -87,9 +87,17 @@ fn command(device: &Device, change: &Change) -> Result<Command, Refusal> {
         (Kind::Media, Change::Mute(muted)) => Command::Mute(*muted),
         (Kind::Media, Change::Source(words)) => Command::Source(source(device, words)?),
         (Kind::Vacuum, Change::Vacuum(activity)) => Command::Vacuum(*activity),
+        (Kind::Vacuum, Change::Clean(rooms)) => Command::Clean(mapped(device, rooms)?),
         (Kind::Scene | Kind::Script, Change::Activate) => Command::Activate,
         _ => return Err(Refusal::Unable),
     })
+}
+
+/// Those of `rooms` that a vacuum can be sent to.
+fn mapped(vacuum: &Device, rooms: &[String]) -> Result<Vec<String>, Refusal> {
+    let is_known = |room: &&String| vacuum.limits.rooms.as_ref().is_none_or(|it| it.contains(room));
+    let rooms: Vec<String> = rooms.iter().filter(is_known).cloned().collect();
+    if rooms.is_empty() { Err(Refusal::Unmapped) } else { Ok(rooms) }
 }
 
 fn power(device: &Device, on: bool) -> Result<Command, Refusal> {

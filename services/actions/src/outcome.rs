@@ -156,6 +156,8 @@ pub enum Refusal {
     Full,
     /// Undo knows no way to put it back.
     NoWayBack,
+    /// A vacuum cannot be sent to any of the rooms.
+    Unmapped,
     /// Its hub is not connected.
     HubAway(HubId),
     /// Its hub reported a failure.

@@ -220,7 +220,7 @@ fn reverse(device: &Device, command: &Command) -> Vec<Change> {
         }
         Command::Mute(_) => vec![state.muted.map(Change::Mute)],
         Command::Source(_) => vec![state.source.clone().map(Change::Source), off_again],
-        Command::Vacuum(_) => vec![state.activity.map(|activity| {
+        Command::Vacuum(_) | Command::Clean(_) => vec![state.activity.map(|activity| {
             Change::Vacuum(if activity == Activity::Docked {
                 Activity::Returning
             } else {

@@ -4,6 +4,7 @@
 //! chosen, else to Niles's own. What comes out is run by the executor, and the reply is worded
 //! from its outcomes.
 
+mod correction;
 mod larger;
 mod notes;
 mod people;

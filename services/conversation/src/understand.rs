@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use jiff::ZonedDateTime;
 use niles_actions::Consent;
 use niles_core::{
-    Action, Context, House, MAX_REQUEST_CHARS, ModelError, OwnAction, Question, Request, Timer,
-    TimerStatus, Topic, Understanding, Wanted,
+    Action, Change, Context, House, MAX_REQUEST_CHARS, ModelError, OwnAction, Question, Request,
+    Timer, TimerStatus, Topic, Understanding, Wanted,
 };
 use niles_intent::Router;
 use niles_local::Verdict;
@@ -78,7 +78,9 @@ impl Conversation {
         let Some(tier1) = self.tier1.clone() else {
             return Some(Reading::decline(None, None, stock::NOT_UNDERSTOOD));
         };
-        let (text, scene) = (request.text.clone(), self.scene(request, memory));
+        let scene = self.scene(request, memory);
+        let meant = self.router.as_meant(&request.text, &scene.context());
+        let text = meant.unwrap_or_else(|| request.text.clone());
         let deadline = Instant::now() + TIER_1_PATIENCE;
         let (router, almanac) = (self.router.clone(), self.executor.almanac());
         let completed = memory.question.as_ref().and_then(|question| {
@@ -153,8 +155,7 @@ impl Conversation {
         let understanding = match shelf.read(text, self.router.without_opening(text), &context) {
             // "Cancel the alarm" may yet mean a timer.
             refusal @ (None | Some(Understanding::Decline { .. })) => self
-                .router
-                .understand(text, &context)
+                .read_by_grammar(text, memory, &context)
                 .or(refusal)
                 .or_else(|| Some(Understanding::Actions(vec![self.reckon(text, context.now)?]))),
             about_rules => about_rules,
@@ -171,6 +172,21 @@ impl Conversation {
         Some(Reading::new(Some(0), self.with_stop_settled(understanding, request, &context)))
     }
 
+    /// What Tier 0 makes of `text`, by itself or else as a correction of the last turn.
+    fn read_by_grammar(
+        &self,
+        text: &str,
+        memory: &Memory,
+        context: &Context<'_>,
+    ) -> Option<Understanding> {
+        match self.router.understand(text, context) {
+            refusal @ (None | Some(Understanding::Decline { .. })) => {
+                self.correction(text, memory, context).map(Understanding::Actions).or(refusal)
+            }
+            understood => understood,
+        }
+    }
+
     /// Sums, units and dates. An answer that would differ on another day needs the true one.
     fn reckon(&self, text: &str, now: &ZonedDateTime) -> Option<Action> {
         let answer = niles_reckoning::answer(text, now)?;
@@ -184,7 +200,8 @@ impl Conversation {
         })
     }
 
-    /// A bare "stop" means the music once nothing rings and Niles itself was not speaking.
+    /// Once nothing rings and Niles itself was not speaking, a bare "stop" means the music, or else
+    /// what the last turn set moving.
     fn with_stop_settled(
         &self,
         understanding: Understanding,
@@ -193,12 +210,15 @@ impl Conversation {
     ) -> Understanding {
         let is_stop = matches!(&understanding, Understanding::Actions(actions)
             if actions[..] == [Action::Own(OwnAction::Stop)]);
-        let means_music = is_stop
-            && !request.interrupted
-            && !self.is_ringing(context)
-            && context.house.devices().any(|device| device.state.playing == Some(true));
-        let pause = means_music.then(|| self.router.understand("pause", context));
-        pause.flatten().unwrap_or(understanding)
+        if !is_stop || request.interrupted || self.is_ringing(context) {
+            return understanding;
+        }
+        let meant = match context.last {
+            _ if context.house.devices().any(|it| it.state.playing == Some(true)) => "pause",
+            [.., Action::Control { change: Change::Position(_), .. }] => "stop it",
+            _ => return understanding,
+        };
+        self.router.understand(meant, context).unwrap_or(understanding)
     }
 
     fn is_ringing(&self, context: &Context<'_>) -> bool {

@@ -177,6 +177,8 @@ pub struct Limits {
     pub target: Option<RangeInclusive<f64>>,
     /// Its inputs and apps. Empty if it does not list them.
     pub sources: Vec<String>,
+    /// The rooms that a vacuum can be sent to. `None` if it can find any.
+    pub rooms: Option<Vec<String>>,
 }
 
 /// Something that only some devices of a kind can do.

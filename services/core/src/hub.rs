@@ -81,6 +81,8 @@ pub enum Command {
     Source(String),
     /// Starts, stops or recalls a vacuum.
     Vacuum(Activity),
+    /// Sends a vacuum to clean these rooms, each of which it knows.
+    Clean(Vec<String>),
     /// Applies a scene, runs a script or presses a button.
     Activate,
     /// Adds an item to a list.

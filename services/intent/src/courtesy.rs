@@ -38,7 +38,7 @@ pub const PARTS: &[Part] = &[
         | raised | increased | decreased | reduced | changed | locked | unlocked | added | cancelled
         | canceled | turning | dimming | lowering | raising | opening | closing"),
     ("thanking", "for (me | us | now) | right (now | away) | now | thanks | thank you | thanks a lot
-        | thank you (very | so) much | cheers | ta | kindly | quickly | real quick | immediately
+        | thank you (very | so) much | cheers | sorry | ta | kindly | quickly | real quick | immediately
         | at once | asap | straight away | (will | would | could | can) (you | ya) | ok | okay
         | if (possible | you (can | could | would | will)
         | you (dont | do not | wouldnt | would not) mind) | if (thats | its) (ok | okay | alright)

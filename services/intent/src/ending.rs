@@ -4,6 +4,7 @@ use niles_core::english::is_among;
 
 use crate::Router;
 use crate::courtesy::without_name;
+use crate::repair::breaks_off;
 use crate::router::short_sentence;
 
 /// Words that no request ends with.
@@ -30,6 +31,7 @@ impl Router {
         let is_condition = |word: &str| is_among(word, "when whenever if once");
         match words[..] {
             _ if is_opening(whole.text()) || is_opening(request.text()) => true,
+            _ if breaks_off(&words) => true,
             [.., last] if is_among(last, NEVER_LAST) => true,
             [.., "what", "is"] | [.., "timer", "for", _] => !words[words.len() - 1].contains(':'),
             [.., word, "i" | "we" | "it"] if is_condition(word) => true,

@@ -25,6 +25,7 @@ mod examples;
 mod grammar;
 mod heard;
 mod pattern;
+mod repair;
 mod router;
 mod sentence;
 mod topics;

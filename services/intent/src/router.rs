@@ -10,7 +10,8 @@ use crate::answer::Answers;
 use crate::courtesy::{self, COMMAND_VERBS, Courtesy, without_name};
 use crate::grammar::{Grammar, first_sure};
 use crate::heard::Meaning;
-use crate::pattern::Notation;
+use crate::pattern::{Notation, Pattern};
+use crate::repair::REJECTION;
 use crate::sentence::Sentence;
 use crate::topics;
 use crate::word_order::WordOrder;
@@ -21,7 +22,7 @@ const MOST_WORDS: usize = 48;
 const MOST_BYTES: usize = 320;
 /// How many words, over all the ways in which one sentence is split and reworded, the grammar is
 /// tried on. Five ordinary commands in a row take half of it. It bounds the time of a turn.
-const EFFORT: usize = 80;
+pub(crate) const EFFORT: usize = 80;
 /// The most words in one command.
 const LONGEST_COMMAND: usize = 28;
 const LONGEST_FOLLOW_UP: usize = 8;
@@ -41,6 +42,7 @@ const KEY_WORDS: &str = "timer minutes seconds hours percent degrees volume brig
 pub struct Router {
     pub(crate) notation: Notation,
     pub(crate) answers: Answers,
+    pub(crate) rejection: Pattern,
     courtesy: Courtesy,
     word_order: WordOrder,
     requests: Grammar,
@@ -54,6 +56,7 @@ impl Router {
         let mut notation = Notation::new(parts.flatten().copied());
         Self {
             answers: Answers::new(&mut notation),
+            rejection: notation.pattern(REJECTION),
             courtesy: Courtesy::new(&mut notation),
             word_order: WordOrder::new(&mut notation),
             requests: Grammar::new(topics::REQUESTS, &mut notation),
@@ -65,7 +68,7 @@ impl Router {
     /// Compiles every pattern now, so that no later turn has to.
     pub fn warm(&self) {
         let rules = self.requests.patterns().chain(self.follow_ups.patterns());
-        let rules = rules.chain(self.word_order.patterns());
+        let rules = rules.chain(self.word_order.patterns()).chain([&self.rejection]);
         for pattern in rules.chain(self.courtesy.patterns()).chain(self.answers.patterns()) {
             pattern.engine();
         }
@@ -75,11 +78,13 @@ impl Router {
     /// postponed or negated.
     pub fn understand(&self, text: &str, context: &Context) -> Option<Understanding> {
         let sentence = short_sentence(text)?;
+        let meant = self.repaired(&sentence, context);
+        let sentence = meant.as_deref().map_or(sentence, Sentence::new);
         let understanding = self.read(&sentence, context, &Cell::new(EFFORT))?;
         if is_harmless(&understanding) {
             return Some(understanding);
         }
-        match hedge(text, context.house) {
+        match hedge(sentence.source(), context.house) {
             None => Some(understanding),
             Some(Hedge::Conditional) => None,
             // The words of an item are only written down: "add 'call Mum tomorrow' to my list".
@@ -102,7 +107,12 @@ impl Router {
     }
 
     /// Reads one command or several, as far as `effort` goes.
-    fn read(&self, sentence: &Sentence, context: &Context, effort: &Cell<usize>) -> Meaning {
+    pub(crate) fn read(
+        &self,
+        sentence: &Sentence,
+        context: &Context,
+        effort: &Cell<usize>,
+    ) -> Meaning {
         let request = self.strip(sentence);
         let words: Vec<&str> = request.words().collect();
         let joined = (1..words.len()).find_map(|at| {
@@ -168,7 +178,8 @@ impl Router {
             effort.set(left.unwrap_or(0));
             let meaning = left.and_then(|_| grammar.read(sentence, &self.notation, context))?;
             let is_question = is_among(sentence.words().next()?, QUESTION_WORDS)
-                && sentence.words().nth(1) != Some("about");
+                && sentence.words().nth(1) != Some("about")
+                && !matches!(&*sentence.written(0..1).to_lowercase(), "we're" | "we’re");
             let is_refusal = matches!(meaning, Understanding::Decline { .. });
             (!is_question || is_refusal || is_harmless(&meaning)).then_some(meaning)
         };

@@ -23,6 +23,8 @@ const ORDERS: &[&str] = &[
     "{object: <the>? _ _? _?} {verb: <verb>} (it | them) {rest}?",
     // "TV, skip this track."
     "{addressed} {rest: (<verb> | go | next | previous | volume) _+}",
+    // "Lights off, but leave the hall on."
+    "{object: _+ but} (leave | keep) {rest} (on | off | open | closed | shut)",
     // "The lamp on turn."
     "{rest} {verb: turn | switch | set}",
 ];

@@ -15,7 +15,7 @@ pub(crate) enum Veto {
     Rule,
     /// It is negated, taken back, past, or someone else's words.
     NoCommand,
-    /// It is a question or a bare name, which may hint at a wish.
+    /// It is a question or a bare name, which may hint at a wish, or it says more than the call.
     Hint,
 }
 
@@ -30,6 +30,11 @@ const REPORTS: &str = "said says told tells telling asked asks shouted yelled wa
 const SECOND_THOUGHTS: &str = "no wait|wait no|actually no|or no|never mind|nevermind|forget it|\
     forget that|scratch that|cancel that|kidding|joking|second thought|second thoughts|\
     take that back";
+/// Words that change what is wanted in a way that no call can hold.
+const QUALIFIERS: &str = "flash|blink|flicker|strobe|pulse|tilt|oscillate|swing|mop|halve|double|\
+    twice|slowly|gradually|almost|nearly|most of|crack|the other|1 of|2 of|half the|half of|\
+    some of|anything but|channel up|channel down|too far|restart|reboot|i mean|i meant|make that|or rather";
+const COOLING: &str = "ac|aircon|air con|air conditioning|air conditioner";
 const FILLERS: &str = "hey hi ok okay um uh so well oh please niles miles excuse me sorry right \
     hmm and but now just tell";
 
@@ -40,10 +45,16 @@ pub(crate) fn veto(said: &Said, call: &Call, context: &Context) -> Option<Veto> 
         Some(Hedge::Conditional | Hedge::Postponed) => Some(Veto::Rule),
         Some(Hedge::Negated) => Some(Veto::NoCommand),
         None if asks(&words) => Some(Veto::Hint),
-        None if is_past(&words) || is_reported(&words) => Some(Veto::NoCommand),
+        None if is_past(&words) || is_going_on(&words) || is_reported(&words) => {
+            Some(Veto::NoCommand)
+        }
         None if call.label.spec.tool == Tool::Own => None,
         None if is_withdrawn(said) => Some(Veto::NoCommand),
-        None => (is_bare_name(said, context) || tells_state(&words)).then_some(Veto::Hint),
+        None => {
+            let is_doubtful =
+                is_bare_name(said, context) || tells_state(&words) || says_more(said, call, &words);
+            is_doubtful.then_some(Veto::Hint)
+        }
     }
 }
 
@@ -110,6 +121,29 @@ fn tells_state(words: &[&str]) -> bool {
     })
 }
 
+/// Whether the call would drop a part of the request, and so do something else.
+fn says_more(said: &Said, call: &Call, words: &[&str]) -> bool {
+    let is_said = |phrases: &str| {
+        let mut found = phrases.split('|').filter_map(|phrase| said.find(phrase));
+        let text = call.text.as_deref().and_then(|text| said.find(text)).unwrap_or_default();
+        found.any(|at| !said.is_in_name(at.start) && !text.contains(&at.start))
+    };
+    let is_corrected = words.windows(3).any(|three| {
+        is_among(three[1], "no sorry")
+            && !is_among(three[0], FILLERS)
+            && (three[2].starts_with(char::is_numeric) || is_among(three[2], ORDERS))
+    });
+    is_corrected
+        || is_said(QUALIFIERS)
+        || match (call.label.spec.tool, call.label.verb) {
+            (Tool::Timer, "start") => said.has("timers"),
+            (Tool::Timer, "add") => said.has("another 1|another timer"),
+            // "The AC up" is colder, where "the heating up" is warmer.
+            (Tool::Heat, _) => is_said(COOLING),
+            _ => false,
+        }
+}
+
 /// Whether it tells what happened, and gives no order as well.
 fn is_past(words: &[&str]) -> bool {
     let tells = words.windows(2).any(|pair| match pair {
@@ -123,6 +157,15 @@ fn is_past(words: &[&str]) -> bool {
     };
     let is_dated = words.iter().any(|word| is_among(word, "yesterday ago"));
     (tells || is_dated) && !(0..words.len()).any(is_order)
+}
+
+/// Whether it only tells what someone or something is doing: "the lights keep turning off".
+fn is_going_on(words: &[&str]) -> bool {
+    let is_doing = |word: &str| is_among(word, "turning switching dimming opening closing locking");
+    let tells = |pair: &[&str]| is_among(pair[0], "im am hes shes keep keeps") && is_doing(pair[1]);
+    let is_order = |word: &&str| is_among(word, ORDERS);
+    // "Keep dimming" is an order.
+    !words.starts_with(&["keep"]) && words.windows(2).any(tells) && !words.iter().any(is_order)
 }
 
 /// Whether an order is taken back, or is to leave things as they are.
@@ -153,9 +196,10 @@ fn is_bare_name(said: &Said, context: &Context) -> bool {
 
 /// Whether an order follows someone else's saying it. "I said lights off" is the speaker's own.
 fn is_reported(words: &[&str]) -> bool {
-    (1..words.len()).any(|at| {
-        is_among(words[at], REPORTS)
-            && !is_among(words[at - 1], "i ive just")
-            && words[at..].iter().any(|word| is_among(word, ORDERS) || is_among(word, "on off"))
-    })
+    words.starts_with(&["say"])
+        || (1..words.len()).any(|at| {
+            is_among(words[at], REPORTS)
+                && !is_among(words[at - 1], "i ive just")
+                && words[at..].iter().any(|word| is_among(word, ORDERS) || is_among(word, "on off"))
+        })
 }

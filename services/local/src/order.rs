@@ -2,7 +2,7 @@
 //!
 //! Tier 0 then settles the scope, the ambiguities and the refusals, so both tiers do so alike.
 
-use niles_core::names::{leading_duration, resolve, shade};
+use niles_core::names::{Named, leading_duration, resolve, shade};
 use niles_core::{Change, Context, Kind, White};
 
 use crate::amount::{Quantity, quantity};
@@ -54,7 +54,7 @@ pub(crate) fn order(call: &Call, it: &str, said: &Said, context: &Context) -> Op
         (Tool::Music, "next") => format!("play the next track{}", on_player(it)),
         (Tool::Music, _) => format!("play the previous track{}", on_player(it)),
         (Tool::Player, _) => format!("switch {it} to {}", text?),
-        (Tool::Vacuum, "start") => format!("start {it}"),
+        (Tool::Vacuum, "start") => clean(it, said),
         (Tool::Vacuum, _) => format!("send {it} home"),
         (Tool::Scene, _) => format!("activate {it}"),
         (Tool::List, "add") => format!("add {} to {it}", text?),
@@ -67,6 +67,21 @@ pub(crate) fn order(call: &Call, it: &str, said: &Said, context: &Context) -> Op
         (Tool::Power | Tool::House | Tool::Sensor | Tool::Weather | Tool::Clock, _) => return None,
     };
     Some(Order::Whole(sentence))
+}
+
+/// A vacuum goes to the places that were named, or else on its whole round.
+fn clean(it: &str, said: &Said) -> String {
+    let places = said
+        .mentions
+        .names
+        .iter()
+        .filter(|name| !matches!(name.named, Named::Devices(_) | Named::House));
+    let places: Vec<String> = places.map(|name| said.words[name.words.clone()].join(" ")).collect();
+    if places.is_empty() {
+        format!("start {it}")
+    } else {
+        format!("vacuum {} with {it}", places.join(" and "))
+    }
 }
 
 fn on_player(it: &str) -> String {

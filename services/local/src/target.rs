@@ -77,7 +77,7 @@ pub(crate) fn target(call: &Call, said: &Said, context: &Context) -> Target {
         _ if is_countable && says_all(said) => format!("all the {}", things.join(" and the ")),
         _ => format!("the {}", things.join(" and the ")),
     };
-    // A vacuum cannot be sent to a room, so the room that needs it is not where to look for one.
+    // The room that needs a vacuum is not where to look for one.
     if !place.is_empty() && spec.tool != Tool::Vacuum {
         phrase += &format!(" in the {place}");
     } else if is_everywhere && (is_countable || spec.tool == Tool::House) {

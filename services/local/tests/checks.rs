@@ -76,6 +76,26 @@ fn a_value_is_never_guessed() {
 }
 
 #[test]
+fn what_a_call_cannot_hold_is_not_dropped_in_silence() {
+    check("flash the lights", " lights on", "yes? desk,ceiling Power(true)");
+    check("one of the lights on", " lights on", "yes? desk,ceiling Power(true)");
+    check("whack the AC up", " heat up", "yes? thermostat Temperature(By(1.0))");
+}
+
+#[test]
+fn telling_what_goes_on_is_no_order() {
+    for text in ["the lights keep turning off", "I'm turning the lights off", "say lights off"] {
+        check(text, " lights off", "NotForMe");
+    }
+}
+
+#[test]
+fn a_vacuum_goes_to_the_room_that_needs_it() {
+    check("the pantry is filthy", " vacuum start", "vacuum Clean([\"Pantry\"])");
+    check("get the vacuum going apart from the pantry", " vacuum start", "declines");
+}
+
+#[test]
 fn a_question_never_changes_anything() {
     check("is the desk lamp on", " lights on @ desk lamp", "yes? desk Power(true)");
     check("um, did I shut the desk lamp off", " lights off", "yes? desk Power(false)");

@@ -43,6 +43,7 @@ pub fn order(label: &str, change: &Change) -> String {
         Change::Source(source) => return format!("switch {label} to {source}"),
         Change::Vacuum(Activity::Cleaning) => "start",
         Change::Vacuum(_) => "dock",
+        Change::Clean(rooms) => return format!("clean {} with {label}", listed(rooms, usize::MAX)),
         Change::Activate => "run",
         Change::AddItems(items) => return format!("add {} to {label}", listed(items, usize::MAX)),
         Change::RemoveItems(items) => {

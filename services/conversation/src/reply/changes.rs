@@ -83,6 +83,9 @@ fn reason(refusal: &Refusal, devices: &[&Device]) -> String {
         }
         Refusal::Full => format!("there's no room for that on {subject}"),
         Refusal::NoWayBack => format!("I can't put {subject} back"),
+        Refusal::Unmapped => {
+            format!("{subject} can't be sent there, but I can start its whole round if you ask")
+        }
         Refusal::HubAway(hub) => format!("{hub} isn't answering"),
         Refusal::Hub(HubError::Away | HubError::Offline) => {
             format!("{subject} {}n't responding", be(&subject, devices.len()))
@@ -162,6 +165,7 @@ fn told(label: &str, device: &Device, command: &Command) -> String {
         Command::Mute(false) => "unmuted".to_owned(),
         Command::Source(source) => format!("switched to {source}"),
         Command::Vacuum(Activity::Cleaning) => "cleaning".to_owned(),
+        Command::Clean(rooms) => format!("cleaning {}", listed(rooms, MOST_NAMED)),
         Command::Vacuum(_) => "going back to its dock".to_owned(),
         Command::Activate if device.kind == Kind::Script => "started".to_owned(),
         Command::Activate => "on".to_owned(),

@@ -91,8 +91,8 @@ fn holds(device: &Device, condition: &Condition) -> Option<bool> {
 fn each(devices: &[&Device], describe: impl Fn(&Device) -> String) -> String {
     let mut sentences: Vec<_> =
         devices.iter().take(MOST_NAMED).map(|device| capitalised(&describe(device))).collect();
-    if devices.len() > MOST_NAMED {
-        sentences.push(format!("There are {} more", devices.len() - MOST_NAMED));
+    if let Some(rest @ 1..) = devices.len().checked_sub(MOST_NAMED) {
+        sentences.push(format!("There {} {rest} more", be("", rest)));
     }
     sentences.join(". ")
 }

@@ -15,6 +15,7 @@ pub use changes::deed;
 use jiff::ZonedDateTime;
 use niles_actions::{Executor, Outcome};
 use niles_core::english::capitalised;
+use niles_core::names::normalise;
 use niles_core::settings::HomeSettings;
 use niles_core::{Action, House, OwnAction, Request};
 use niles_rules::Wording;
@@ -99,9 +100,22 @@ fn noted(action: &Action, setting: &Setting<'_>) -> String {
             "I haven't heard anything lately.".into()
         }
         Action::Own(OwnAction::Heard) => format!("I heard: {heard}"),
-        Action::Own(OwnAction::Greet) => stock::HELLO.to_owned(),
+        Action::Own(OwnAction::Greet) => greeting(&setting.request.text).to_owned(),
         Action::Own(OwnAction::Thank) => stock::WELCOME.to_owned(),
         Action::Own(OwnAction::Help) => stock::HELP.to_owned(),
         _ => stock::OKAY.to_owned(),
     }
+}
+
+/// The greeting, or the farewell, that returns the one in `text`.
+fn greeting(text: &str) -> &'static str {
+    let returned = normalise(text).split(' ').find_map(|word| match word {
+        "morning" => Some("Good morning."),
+        "afternoon" => Some("Good afternoon."),
+        "evening" => Some("Good evening."),
+        "night" | "goodnight" => Some("Good night."),
+        "bye" | "goodbye" | "see" => Some("Goodbye."),
+        _ => None,
+    });
+    returned.unwrap_or(stock::HELLO)
 }

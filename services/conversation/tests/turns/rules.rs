@@ -333,3 +333,14 @@ async fn an_announcement_is_made_where_there_is_a_speaker() {
     }
     assert_eq!(*said.0.lock(), ["Gran is here", "supper is at six"]);
 }
+
+#[tokio::test]
+async fn a_corrected_alarm_takes_the_place_of_the_first() {
+    let (rig, _) = rig();
+    rig.check(&[
+        ("wake me at six, no, seven", "Alarm set for tomorrow at 7 AM."),
+        ("No, eight.", "Undone. Alarm set for tomorrow at 8 AM."),
+    ])
+    .await;
+    assert_eq!(rig.conversation.executor().rules().len(), 1);
+}

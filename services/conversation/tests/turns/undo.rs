@@ -68,3 +68,46 @@ async fn a_preview_changes_nothing_and_foretells_the_reply() {
     let unfinished = Rig::new().conversation.preview(&request("Snug", "set a timer for"));
     assert_eq!(unfinished.ending, Ending::Unfinished);
 }
+
+#[tokio::test]
+async fn a_correction_leaves_the_house_as_if_it_had_been_said_at_first() {
+    for (slip, correction, meant) in [
+        ("turn on the sconce", "no, the kettle", "turn on the kettle"),
+        ("turn on the sconce", "Niles, I meant the kettle.", "turn on the kettle"),
+        ("turn on the sconce", "the kettle instead", "turn on the kettle"),
+        ("turn on the sconce", "wrong light", "never mind"),
+    ] {
+        let (corrected, direct) = (Rig::new(), Rig::new());
+        corrected.say(slip).await;
+        assert!(corrected.say(correction).await.starts_with("Undone."), "{correction}");
+        direct.say(meant).await;
+        assert_eq!(corrected.states(), direct.states(), "{correction}");
+    }
+}
+
+#[tokio::test]
+async fn a_corrected_timer_takes_the_place_of_the_first() {
+    let rig = Rig::new();
+    rig.check(&[
+        ("set a timer for ten minutes", "Timer set for 10 minutes."),
+        ("no, twelve", "Undone. Timer set for 12 minutes."),
+        ("how long is left", "12 minutes left on the 12 minute timer."),
+    ])
+    .await;
+}
+
+#[tokio::test]
+async fn only_the_turn_just_before_is_corrected_and_never_at_an_entrance() {
+    for turns in [
+        &["turn on the sconce", "what time is it", "that's not what I asked"][..],
+        &["unlock the side door", "wrong door"],
+    ] {
+        let rig = Rig::new();
+        rig.say(turns[0]).await;
+        let states = rig.states();
+        for text in &turns[1..] {
+            assert!(!rig.say(text).await.contains("ndo"), "{text}");
+        }
+        assert_eq!(rig.states(), states, "{turns:?}");
+    }
+}

@@ -58,6 +58,8 @@ pub enum Change {
     Source(String),
     /// What a vacuum should be doing.
     Vacuum(Activity),
+    /// Sends a vacuum to clean these rooms alone.
+    Clean(Vec<String>),
     /// Applies a scene, or runs a script.
     Activate,
     /// Adds to a list.

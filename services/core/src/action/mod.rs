@@ -60,7 +60,7 @@ pub enum Action {
     Clock(ClockQuery),
     /// Tells the weather at home.
     Weather(WeatherQuery),
-    /// Gives the result of a sum, conversion or date that code has worked out, as a sentence.
+    /// Gives a sentence that code has worded, such as the result of a sum.
     Tell(String),
     /// Concerns who is speaking.
     Voice(VoiceAction),
@@ -153,7 +153,7 @@ pub enum OwnAction {
     Heard,
     /// "Speak quieter."
     Volume(Amount),
-    /// "Hello."
+    /// "Hello", or "good night".
     Greet,
     /// "Thank you."
     Thank,

@@ -3,7 +3,7 @@
 use super::Resolution;
 use super::index::Name;
 use super::likeness::key;
-use super::nouns::{LIKE_WORDS, Noun, is_optional};
+use super::nouns::{LIKE_WORDS, MAIN, Noun, OVERHEAD, is_optional};
 use super::numerals::is_digits;
 use super::phrase::Term;
 use super::scope::{Area, Pool, Search, subset};
@@ -32,6 +32,11 @@ impl Search<'_> {
         let index = self.context.house.index();
         let whole = self.of_first_kind(index.named(&key(terms)).map(|name| name.device).collect());
         let whole = if is_plural { Vec::new() } else { whole };
+        if whole.is_empty()
+            && let Some(found) = self.main_light(terms, is_plural, area)
+        {
+            return found;
+        }
         let partly = [true, false].into_iter().map(|strictly| self.by_words(terms, area, strictly));
         for devices in [whole].into_iter().chain(partly).filter(|devices| !devices.is_empty()) {
             let pool = Pool { devices, plural: plural_of(terms), is_many: is_plural };
@@ -41,6 +46,34 @@ impl Search<'_> {
             }
         }
         Resolution::Unknown
+    }
+
+    /// "The big light" is that of the room, even if only another room has one by such a name.
+    /// `None` leaves it to the names.
+    fn main_light(&self, terms: &[&Term], is_plural: bool, area: &Area) -> Option<Resolution> {
+        let [sort, noun] = terms else { return None };
+        if !MAIN.contains(&&*sort.stem)
+            || noun.stem != "light"
+            || !self.kinds.contains(&Kind::Light)
+        {
+            return None;
+        }
+        let room = match area {
+            Area::Unsaid => self.heard_in()?,
+            Area::Rooms(rooms, _) if rooms.len() == 1 => rooms[0],
+            _ => return None,
+        };
+        let room = Area::Rooms(vec![room], self.room_name(room));
+        let index = self.context.house.index();
+        let lights = subset(index.of_kind(Kind::Light), |at| self.is_in(at, &room));
+        if lights.is_empty() {
+            return None;
+        }
+        let mut devices = self.by_words(terms, &room, false);
+        if devices.is_empty() {
+            devices = subset(&lights, |at| OVERHEAD.iter().any(|stem| self.holds(at, stem)));
+        }
+        Some(self.choose(Pool { devices, plural: plural_of(terms), is_many: is_plural }, &room))
     }
 
     /// The devices in `area` that account for all `terms`: `strictly` by their names alone, or else

@@ -140,7 +140,7 @@ impl Search<'_> {
     }
 
     /// Whether a name of `device` holds `stem`, or a word like it.
-    fn holds(&self, device: usize, stem: &str) -> bool {
+    pub fn holds(&self, device: usize, stem: &str) -> bool {
         let index = self.context.house.index();
         index.holding(stem).binary_search_by_key(&device, |&at| index.names[at].device).is_ok()
     }

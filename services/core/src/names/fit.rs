@@ -31,7 +31,7 @@ pub fn kinds_for(change: &Change) -> &'static [Kind] {
         | Change::Volume(_)
         | Change::Mute(_)
         | Change::Source(_) => &[Media],
-        Change::Vacuum(_) => &[Vacuum],
+        Change::Vacuum(_) | Change::Clean(_) => &[Vacuum],
         Change::Activate => &[Scene, Script],
         Change::AddItems(_) | Change::RemoveItems(_) | Change::ClearItems => &[List],
     }

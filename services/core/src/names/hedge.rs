@@ -30,6 +30,7 @@ const HARMLESS: &[&str] = &[
     "i know when", "never mind", "i cant hear", "i cannot hear", "i can not hear", "i cant see",
     "i cannot see", "i can not see", "i dont like this", "i dont like that", "i do not like this",
     "song before", "track before", "1 before", "for a second", "for a sec", "for a moment",
+    "set another 1 for", "start another 1 for",
 ];
 
 /// What, if anything, keeps `text` from being a command for now.

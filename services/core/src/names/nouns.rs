@@ -187,9 +187,14 @@ pub(super) fn is_every(stem: &str) -> bool {
     matches!(stem, "all" | "every" | "each" | "both" | "any" | "whole" | "entire")
 }
 
+/// Stems for the light that lights a whole room.
+pub(super) const MAIN: &[&str] = &["ceiling", "overhead", "main", "big"];
+/// Stems for the sorts of light that do so.
+pub(super) const OVERHEAD: &[&str] = &["pendant", "chandelier", "spotlight", "downlight"];
+
 /// Stems that can stand for one another in a device's name.
 pub(super) const LIKE_WORDS: &[&[&str]] = &[
-    &["ceiling", "overhead", "main", "big"],
+    MAIN,
     &["tv", "television", "telly"],
     &["bedside", "nightstand"],
     &["fridge", "refrigerator"],

@@ -60,7 +60,8 @@ impl Search<'_> {
     fn phrase(&self, phrase: &str) -> Resolution {
         let text = normalise(phrase);
         let words: Vec<&str> = text.split_whitespace().collect();
-        if words.is_empty() || words.len() > LONGEST_PHRASE {
+        // "One of the spots" is not Spot 1.
+        if words.is_empty() || words.len() > LONGEST_PHRASE || words.starts_with(&["1", "of"]) {
             return Resolution::Unknown;
         }
         if is_pronoun(&text) {
@@ -209,6 +210,11 @@ impl Search<'_> {
             Resolution::Found(selection) => selection,
             other => return other,
         };
+        let is_vacuum = |id| self.context.house.device(id).is_some_and(|d| d.kind == Kind::Vacuum);
+        if selection.devices.iter().all(is_vacuum) && self.is_place(exception) {
+            return Resolution::Missing("Please tell me which rooms to vacuum.".to_owned());
+        }
+        let count = selection.devices.len();
         selection.devices.retain(|id| {
             let members = self.context.house.device(id).map_or(&[][..], |device| &device.members);
             !spared.contains(id) && !members.iter().any(|member| spared.contains(member))
@@ -216,7 +222,9 @@ impl Search<'_> {
         if selection.devices.is_empty() {
             return Resolution::Missing("That leaves nothing to change.".to_owned());
         }
-        selection.label = format!("{} except {}", selection.label, exception.join(" "));
+        if selection.devices.len() < count {
+            selection.label = format!("{} except {}", selection.label, exception.join(" "));
+        }
         Resolution::Found(selection)
     }
 }

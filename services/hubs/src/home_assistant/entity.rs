@@ -179,6 +179,7 @@ impl Entity {
             kelvin: kelvin.map(|(low, high)| low as u16..=high as u16),
             target: target.map(|(low, high)| low..=high),
             sources: self.texts("source_list").map(str::to_owned).collect(),
+            rooms: None,
         }
     }
 

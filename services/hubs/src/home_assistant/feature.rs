@@ -28,6 +28,7 @@ pub mod media {
 
 pub mod vacuum {
     pub const STOP: u64 = 8;
+    pub const CLEAN_AREA: u64 = 16384;
 }
 
 pub mod todo {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::effects::{Effects, Steps};
 use super::entity::Entity;
+use super::feature::vacuum;
 use super::registry::Registry;
 use super::steps::Step;
 use crate::link::Reporter;
@@ -78,6 +79,11 @@ impl Mirror {
             let mut device = entity.device(registry.device_id(id))?;
             device.room = registry.room(id);
             device.aliases = registry.aliases(id);
+            if entity.domain() == "vacuum" {
+                let areas =
+                    registry.mapped_areas(id).filter(|_| entity.supports(vacuum::CLEAN_AREA));
+                device.limits.rooms = Some(areas.map(|(name, _)| name.to_owned()).collect());
+            }
             device.hidden = !registry.is_exposed(id);
             if self.steps.get(id).is_some_and(|steps| steps.contains(&Step::UNSEEN)) {
                 device.permission.get_or_insert(Permission::AfterYes);

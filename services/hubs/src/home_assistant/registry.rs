@@ -150,6 +150,16 @@ impl Registry {
         self.areas.iter().find(|area| area.area_id == *area_id).map(|area| area.name.clone())
     }
 
+    /// The name and id of each area that the owner has tied to parts of a vacuum's map.
+    pub fn mapped_areas(&self, entity_id: &str) -> impl Iterator<Item = (&str, &str)> {
+        let mapping = self.entries.get(entity_id).map(|it| &it.options["vacuum"]["area_mapping"]);
+        let is_mapped = move |area: &&Area| {
+            let segments = mapping.and_then(|mapping| mapping[&area.area_id].as_array());
+            segments.is_some_and(|segments| !segments.is_empty())
+        };
+        self.areas.iter().filter(is_mapped).map(|area| (&*area.name, &*area.area_id))
+    }
+
     pub fn aliases(&self, entity_id: &str) -> Vec<String> {
         let aliases = self.entries.get(entity_id).into_iter().flat_map(|entry| &entry.aliases);
         aliases.flatten().filter(|alias| !alias.trim().is_empty()).cloned().collect()

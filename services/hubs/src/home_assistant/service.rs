@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::entity::Entity;
 use super::feature::{climate, cover, media, vacuum};
+use super::registry::Registry;
 use crate::color;
 
 /// A request for `service`, of the entity's own domain, on `entity`.
@@ -63,6 +64,20 @@ pub(super) fn request(entity: &Entity, command: &Command) -> Result<Value, HubEr
         _ => return Err(HubError::Unsupported),
     };
     Ok(call(entity, &service, data))
+}
+
+/// The request that sends a vacuum to `rooms`.
+pub(super) fn clean(
+    entity: &Entity,
+    rooms: &[String],
+    registry: &Registry,
+) -> Result<Value, HubError> {
+    let id = |room: &String| {
+        let mut areas = registry.mapped_areas(&entity.id);
+        areas.find(|(name, _)| name == room).map(|(_, id)| id).ok_or(HubError::Unsupported)
+    };
+    let ids: Vec<&str> = rooms.iter().map(id).collect::<Result<_, _>>()?;
+    Ok(call(entity, "clean_area", json!({"cleaning_area_id": ids})))
 }
 
 fn player(entity: &Entity, command: &Command) -> Result<(&'static str, Value), HubError> {

@@ -200,6 +200,9 @@ impl Session for Connected {
                 return play::play(&self.caller, &self.radio, &entity, &assistants, words).await;
             }
             ("todo", Command::RemoveItem(summary)) => self.removal(&entity, summary).await?,
+            ("vacuum", Command::Clean(rooms)) => {
+                service::clean(&entity, rooms, &self.mirror.lock().registry)?
+            }
             _ => service::request(&entity, command)?,
         };
         self.caller.call(request).await?;

@@ -104,7 +104,9 @@ fn obey(state: &mut State, command: &Command) {
             state.source = Some(source.clone());
             switch_on(state);
         }
-        Command::Vacuum(Activity::Cleaning) => state.activity = Some(Activity::Cleaning),
+        Command::Vacuum(Activity::Cleaning) | Command::Clean(_) => {
+            state.activity = Some(Activity::Cleaning)
+        }
         Command::Vacuum(_) if state.activity == Some(Activity::Docked) => {}
         // A house file's vacuum has no state for standing still: stopped, it goes home.
         Command::Vacuum(_) => state.activity = Some(Activity::Returning),

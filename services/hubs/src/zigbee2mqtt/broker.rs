@@ -4,17 +4,18 @@
 //! closes it gracefully, so a command that had failed would still arrive when the network returned.
 
 use std::hash::{BuildHasher, RandomState};
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::{SinkExt, StreamExt};
 use niles_core::settings::Zigbee2mqttSettings;
 use rumqttc::tokio_rustls::TlsConnector;
-use rumqttc::{Connect, ConnectReturnCode, Error, Packet, Publish, QoS, Subscribe};
+use rumqttc::{Codec, Connect, ConnectReturnCode, Error, Packet, Publish, QoS, Subscribe};
 use rustls::pki_types::ServerName;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until, timeout, timeout_at};
+use tokio_util::codec::Framed;
 
 use crate::health::{Field, Problem};
 use crate::net::{Address, CONNECT, MAX_MESSAGE, tls_config, tls_problem, too_large};
@@ -24,11 +25,9 @@ const TLS_PORT: u16 = 8883;
 const PING_EVERY: Duration = Duration::from_secs(3);
 /// With no answer to a ping for this long, the connection ends, and all that is unsent with it.
 pub(super) const SILENCE: Duration = Duration::from_secs(9);
-const READ_BYTES: u64 = 16 << 10;
 
 pub(super) struct Broker {
-    stream: Box<dyn Stream>,
-    unread: Vec<u8>,
+    packets: Framed<Box<dyn Stream>, Codec>,
 }
 
 trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
@@ -64,7 +63,8 @@ impl Broker {
             }
             None => Box::new(tcp),
         };
-        let mut broker = Self { stream, unread: Vec::new() };
+        let codec = Codec { max_incoming_size: MAX_MESSAGE, max_outgoing_size: MAX_MESSAGE };
+        let mut broker = Self { packets: Framed::new(stream, codec) };
         let verdict = broker.sign_in(settings).await;
         match verdict.ok_or_else(foreign)? {
             ConnectReturnCode::Success => Ok(broker),
@@ -92,7 +92,7 @@ impl Broker {
         self.send(Packet::Subscribe(subscribe), deadline).await?;
         loop {
             tokio::select! {
-                packet = self.receive() => match packet {
+                packet = self.packets.next() => match packet.ok_or_else(lost)? {
                     Ok(Packet::Publish(message)) => on_message(message),
                     Ok(Packet::PingResp) => deadline = Instant::now() + SILENCE,
                     Ok(_) => {}
@@ -117,37 +117,15 @@ impl Broker {
         }
         let deadline = Instant::now() + CONNECT;
         self.send(Packet::Connect(connect), deadline).await.ok()?;
-        match timeout_at(deadline, self.receive()).await {
-            Ok(Ok(Packet::ConnAck(answer))) => Some(answer.code),
+        match timeout_at(deadline, self.packets.next()).await {
+            Ok(Some(Ok(Packet::ConnAck(answer)))) => Some(answer.code),
             _ => None,
         }
     }
 
-    /// The next packet. Cancelling this loses nothing.
-    async fn receive(&mut self) -> Result<Packet, Error> {
-        loop {
-            match rumqttc::check(self.unread.iter(), MAX_MESSAGE) {
-                Ok(header) => {
-                    let frame = self.unread.drain(..header.frame_length());
-                    return Packet::read(&mut frame.as_slice().into(), MAX_MESSAGE);
-                }
-                Err(Error::InsufficientBytes(_)) => {}
-                Err(error) => return Err(error),
-            }
-            if (&mut self.stream).take(READ_BYTES).read_buf(&mut self.unread).await? == 0 {
-                return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
-            }
-        }
-    }
-
     async fn send(&mut self, packet: Packet, deadline: Instant) -> Result<(), Problem> {
-        let mut bytes = Default::default();
-        packet.write(&mut bytes, MAX_MESSAGE).map_err(|_| lost())?;
-        let write = async {
-            self.stream.write_all(&bytes).await?;
-            self.stream.flush().await
-        };
-        timeout_at(deadline, write).await.ok().and_then(Result::ok).ok_or_else(lost)
+        let sent = timeout_at(deadline, self.packets.send(packet)).await;
+        sent.ok().and_then(Result::ok).ok_or_else(lost)
     }
 }
 

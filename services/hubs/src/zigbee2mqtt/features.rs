@@ -56,6 +56,7 @@ impl Features {
             kelvin: mireds.map(|(coolest, warmest)| kelvin(warmest)..=kelvin(coolest)),
             target: self.setpoint().and_then(range).map(|(low, high)| low..=high),
             sources: Vec::new(),
+            rooms: None,
         }
     }
 

@@ -94,6 +94,8 @@ fn rooms_aliases_and_limits_are_read(home: &Home) {
         (Some("tv"), "dvd,youtube".into())
     );
     assert_eq!(home.device("Demo Water Heater").kind, Kind::Switch);
+    assert_eq!(home.device("Demo vacuum 0 ground floor").limits.rooms, Some(vec!["Porch".into()]));
+    assert_eq!(home.device("Demo vacuum 1 first floor").limits.rooms, Some(vec![]));
     let reading = json!({"value": 15.6, "unit": "°C"});
     assert_state(&home.device("Outside Temperature").state, &reading, "the sensor");
     assert!(home.find("Power consumption").is_none() && home.find("Front Door").is_none());
@@ -157,10 +159,12 @@ async fn each_kind_is_worked(home: &Home) {
     home.check("Lounge room", Command::Source("youtube".into()), json!({"source": "youtube"}))
         .await;
     home.check("Lounge room", Command::Power(false), json!({"on": false})).await;
-    for (activity, reads) in [(Activity::Cleaning, "cleaning"), (Activity::Returning, "returning")]
-    {
-        let vacuum = "Demo vacuum 0 ground floor";
-        home.check(vacuum, Command::Vacuum(activity), json!({"activity": reads})).await;
+    for (command, reads) in [
+        (Command::Vacuum(Activity::Cleaning), "cleaning"),
+        (Command::Vacuum(Activity::Returning), "returning"),
+        (Command::Clean(vec!["Porch".into()]), "cleaning"),
+    ] {
+        home.check("Demo vacuum 0 ground floor", command, json!({"activity": reads})).await;
     }
     home.check("Errands", Command::AddItem("Stamps".into()), json!({"items": ["Stamps"]})).await;
     home.check("Errands", Command::RemoveItem("Stamps".into()), json!({"items": []})).await;
@@ -297,6 +301,11 @@ impl User {
             let device = json!({"device_id": entry["device_id"], "area_id": "porch"});
             self.call("config/device_registry/update", device).await;
         }
+        let map = json!({
+            "entity_id": "vacuum.demo_vacuum_0_ground_floor", "options_domain": "vacuum",
+            "options": {"area_mapping": {"porch": ["kitchen"]}},
+        });
+        self.call("config/entity_registry/update", map).await;
         let exposure = json!({
             "assistants": ["conversation"], "entity_ids": ALSO_EXPOSED, "should_expose": true,
         });

@@ -6,16 +6,27 @@ use niles_core::{Amount, Change, Kind, Topic};
 use super::levels::amount;
 use crate::grammar::{Rule, rule};
 use crate::heard::{Heard, Meaning, without};
+use crate::pattern::Part;
+
+#[rustfmt::skip]
+pub const PARTS: &[Part] = &[
+    ("nearly", "{nearly: most of the way | mostly
+        | (almost | nearly) (all the way | completely | fully)?}"),
+];
+
+/// How far from shut, or from wide open, "a crack" and "nearly" leave it.
+const CRACK: i32 = 10;
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
     rule(open_or_close, &[
-        "(<much> | {to: half} | {part: partly | partially})?
+        "(<much> | {to: half} | {part: partly | partially} | <nearly>)?
             ({up: open | (draw | pull) (back | open) | (roll | pull | wind | draw) up | lift
             | retract} | {down: close | shut | draw | (roll | pull | wind) down | extend})
             (up | down)? {target} (up | down | closed | shut)?
             (<how> | {to: <named_level>} (up | down)? <where>?
-            | {part: partly | partially | part way | partway})",
+            | {part: partly | partially | part way | partway} | <nearly>
+            | {crack: just? (a (crack | sliver | slit) | an inch)})",
         "{verb: pull | draw | roll | slide | push | throw | wind | <set> | <want>}? {target} <be>
             (<much> | {to: half | halfway | half way | # percent})?
             ({up: open | opened} | {down: close | closed | shut | drawn}) <how>",
@@ -34,7 +45,9 @@ fn open_or_close(heard: &Heard) -> Meaning {
     let target = heard.get("target");
     // "Draw the blinds" closes them, but "draw the blinds up" does not.
     let is_opening = heard.has("up") || (heard.says("draw") && heard.says("up"));
-    let is_partial = ["little", "lot", "by", "bare", "to"].iter().any(|slot| heard.has(slot));
+    let is_partial = ["little", "lot", "by", "bare", "to", "part", "nearly", "crack"]
+        .iter()
+        .any(|slot| heard.has(slot));
     let house = heard.context.house;
     // "Blinds open" is a command, but "garage door open" may as well be news, or a question.
     let is_terse = !heard.has("verb")
@@ -72,6 +85,9 @@ fn open_or_close(heard: &Heard) -> Meaning {
                 return fit(Change::Lock(!is_opening), selection, house);
             }
             _ if heard.has("part") => Amount::To(50),
+            _ if heard.has("crack") && !is_opening => Amount::By(-CRACK),
+            _ if heard.has("nearly") && is_opening => Amount::To(100 - CRACK),
+            _ if heard.has("crack") || heard.has("nearly") => Amount::To(CRACK),
             // "30% closed" is 70% open.
             Amount::To(level) if is_partial && !is_opening && !heard.says("to") => {
                 Amount::To(100_i32.saturating_sub(level))

@@ -5,7 +5,7 @@ use niles_core::{
     Action, Amount, Change, Kind, Playback, Temperature, Understanding, WeatherQuery, White,
 };
 
-use super::{clock::days, levels};
+use super::{clock::days, levels, lists};
 use crate::grammar::{Rule, rule};
 use crate::heard::{Heard, Meaning};
 
@@ -26,6 +26,10 @@ pub const RULES: &[Rule] = &[
         "(do)? the? same (thing)? (for | with | to | in | on) {target}",
         "(and | now | also) {target} (too | as well)? please?",
         "{target} (too | as well) please?",
+    ]),
+    rule(lists::add_more, &[
+        "oh? (and | also | plus)+ {items: _ _? _? _?} (too | as well)? please?",
+        "{items: _ _? _? _?} (too | as well) please?",
     ]),
 ];
 

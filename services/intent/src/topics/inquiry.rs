@@ -121,12 +121,13 @@ fn about_state(heard: &Heard, ask: fn(Condition) -> Inquiry) -> Meaning {
     };
     let is_anything = heard.sentence.text().starts_with("whats ")
         || heard.sentence.text().starts_with("what is ")
-        || target.starts_with("anything");
+        || target.starts_with("anything")
+        || (target.starts_with("everything") && kinds[0] != Kind::Light);
     if is_anything && heard.says("up down") {
         return None;
     }
     let resolution = if is_anything {
-        let place = without(&target, "anything");
+        let place = without(&target, "anything everything");
         let noun = match kinds[0] {
             Kind::Light => "everything",
             Kind::Cover => "doors and windows",

@@ -22,7 +22,7 @@ pub const PARTS: &[Part] = &[
     ("number", "(minus | negative)? # (and a half)? <unit>?"),
     ("named_level", "max | maximum | full | fullest | highest | brightest | loudest | fastest
         | full blast | min | minimum | lowest | dimmest | quietest | slowest | half | halfway
-        | half way | quarter | 3 quarters | (a | 1) (quarter | third) | low | medium | middle | mid
+        | half way | quarter | 3 quarters | 2 thirds | (a | 1) (quarter | third) | low | medium | middle | mid
         | high"),
     ("level", "<number> | <named_level>"),
     ("dial", "{target: brightness | volume | speed} | level | setting | power | intensity | capacity
@@ -108,7 +108,9 @@ pub fn turn(heard: &Heard, implied: Option<Kind>) -> Meaning {
     let is_unmarked =
         ["said", "bare"].iter().any(|s| heard.get(s).parse().is_ok_and(|n: u8| n < 10));
     let is_count = heard.get("said").parse::<f64>().is_ok() && heard.slots[0].0 == "said";
-    if (is_unmarked || is_count) && kind.is_none() && !is_step {
+    // Nor is "turn on one of the lights" a level.
+    let is_share = heard.sentence.text().contains(&format!(" on {} of ", heard.get("to")));
+    if is_share || ((is_unmarked || is_count) && kind.is_none() && !is_step) {
         return None;
     }
     let resolution = match kind {
@@ -204,6 +206,11 @@ fn change(heard: &Heard, device: &Device) -> Option<Change> {
             Amount::To(_) if heard.says("low") => Amount::To(33),
             Amount::To(_) if heard.says("medium middle mid") => Amount::To(66),
             Amount::To(_) if heard.says("high") => Amount::To(100),
+            Amount::To(speed @ 1..=3)
+                if heard.says(&speed.to_string()) && !heard.says("percent") =>
+            {
+                Amount::To(speed * 100 / 3)
+            }
             amount => amount,
         }),
         // "Lower the blinds" means all the way.
@@ -257,6 +264,7 @@ fn level(said: &str) -> Option<i32> {
         ("half halfway medium middle mid", 50),
         ("quarter low", 25),
         ("third", 33),
+        ("thirds", 67),
         ("quarters high", 75),
         ("min minimum minimize minimise lowest dimmest quietest slowest", 1),
         ("max maximum maximize maximise full fullest highest brightest loudest fastest", 100),

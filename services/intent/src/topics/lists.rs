@@ -1,11 +1,12 @@
 //! Shopping and to-do lists.
 
 use niles_core::english::is_among;
-use niles_core::names::{Resolution, best_match, normalise};
+use niles_core::names::{Resolution, best_match, listed, mentions, normalise};
 use niles_core::{
     Action, Change, Condition, Inquiry, Kind, Question, Selection, Topic, Understanding, Wanted,
 };
 
+use crate::courtesy::COMMAND_VERBS;
 use crate::grammar::{Rule, rule};
 use crate::heard::{Heard, Meaning, act, ask, has_any, inspect, without};
 use crate::pattern::Part;
@@ -29,6 +30,12 @@ pub const RULES: &[Rule] = &[
         "(add | put) {items} <onto> {list: (the | my | our) _+}",
         "add <onto> {list: _* list} {items}?",
         "update {list} with {items}",
+    ]),
+    rule(offer, &[
+        "(were | we are | im | i am) ((almost | nearly | all)? out of | running (low on | out of))
+            {items: _ _? _? _? _?}",
+        "((weve | ive | (we | i) have?) (run | ran) out of | (we | i) need some? more | buy)
+            {items: _ _? _? _? _?}",
     ]),
     rule(|heard| heard.change(list(heard), Change::ClearItems), &[
         "(clear | empty | wipe | erase | reset) out? {list}",
@@ -72,6 +79,11 @@ const PAIRS: &[&str] = &[
     "pork and beans",
 ];
 
+/// Words that show a phrase to be no shopping.
+const NOT_FOR_SALE: &str = "i im me my we you it its that thats this is are do does what whats how
+    why when where who not no yes on off to in for so now then thanks time ideas patience money
+    luck breath town office information help volume again";
+
 /// The list in the `list` slot. A bare place is not one.
 fn list(heard: &Heard) -> Resolution {
     let said = match heard.get("list").as_str() {
@@ -93,8 +105,9 @@ fn items(heard: &Heard) -> Option<Vec<String>> {
     let is_pair = |at: usize| {
         words.get(at - 1..at + 2).is_some_and(|w| PAIRS.contains(&w.join(" ").as_str()))
     };
-    let is_cut =
-        |&at: &usize| !is_tasks && (said.breaks_before(at) || (words[at] == "and" && !is_pair(at)));
+    // The stop in "No. 5" ends nothing.
+    let is_break = |at: usize| said.breaks_before(at) && words[at - 1] != "no";
+    let is_cut = |&at: &usize| !is_tasks && (is_break(at) || (words[at] == "and" && !is_pair(at)));
     let cuts: Vec<usize> =
         [0].into_iter().chain((1..words.len()).filter(is_cut)).chain([words.len()]).collect();
     let item = |span: &[usize]| {
@@ -137,6 +150,35 @@ fn add(heard: &Heard) -> Meaning {
             })
         }
     })
+}
+
+/// "We're out of eggs" may be only a remark, so it gets a question.
+fn offer(heard: &Heard) -> Meaning {
+    let items = items(heard).filter(|_| is_shopping(heard))?;
+    let target = heard.resolve_devices("shopping list", &[Kind::List]).found()?;
+    let text = format!("Shall I add {} to {}?", listed(&items, "and"), target.label);
+    let wants = Wanted::Yes(vec![Action::Control { target, change: Change::AddItems(items) }]);
+    Some(Understanding::Question(Question { text, topic: Some(Topic::Lists), wants }))
+}
+
+/// More for the list that was last added to.
+pub fn add_more(heard: &Heard) -> Meaning {
+    let [.., Action::Control { target, change: Change::AddItems(_) }] = heard.context.last else {
+        return None;
+    };
+    let items = items(heard).filter(|_| is_shopping(heard))?;
+    act(Action::Control { target: target.clone(), change: Change::AddItems(items) })
+}
+
+/// Whether the `items` slot could be things to buy, though nothing says that it is.
+fn is_shopping(heard: &Heard) -> bool {
+    let said = heard.get("items");
+    let found = mentions(&said, heard.context.house);
+    found.names.is_empty()
+        && found.kinds.is_empty()
+        && found.durations.is_empty()
+        && !has_any(&said, COMMAND_VERBS)
+        && !has_any(&said, NOT_FOR_SALE)
 }
 
 fn remove(heard: &Heard) -> Meaning {

@@ -1,7 +1,7 @@
 //! Working a player: pause, skip, volume, mute, and what is playing. What to play is in `play`.
 
 use niles_core::names::{Resolution, default_scope, is_pronoun};
-use niles_core::{Action, Attribute, Change, Inquiry, Kind, OwnAction, Playback};
+use niles_core::{Action, Attribute, Change, Inquiry, Kind, OwnAction, Playback, Understanding};
 
 use super::{levels, play, timers};
 use crate::grammar::{Rule, rule};
@@ -43,6 +43,9 @@ pub const RULES: &[Rule] = &[
         "<tell> (this | about) <song_word>+",
         "<tell>? (what is | whats) on {target} <at_present>?",
         "<tell>? what (is | are) {target} <at_present>? playing <at_present>?",
+    ]),
+    rule(skip_several, &[
+        "(skip | (go | skip | jump) (ahead | forward | back)) {count: #} (songs | tracks) <on_player>",
     ]),
     rule(|heard| transport(heard, Playback::Next), &[
         "(<go_to>)? (the | a | some)? (next | following) <track>? up? <on_player>",
@@ -93,7 +96,7 @@ pub const RULES: &[Rule] = &[
             | (turn | switch)? mute off | (cancel | end | stop) (mute | muting)",
     ]),
     rule(mute, &[
-        "(mute | silence) (yourself | {target})? | {target} mute",
+        "(mute | silence) {target}? | {target} mute",
         "((turn | switch | shut) off | kill | cut | disable | stop | no | no more) all? <sound>
             <on_player>",
         "(turn | switch | shut | <want>)? all? <sound> <be> off <on_player>",
@@ -119,6 +122,9 @@ pub const RULES: &[Rule] = &[
     rule(softer, &["<subject> {down: softer | more softly} <how>"]),
 ];
 
+/// The most tracks that one request skips.
+const MOST_SKIPPED: usize = 10;
+
 /// Words for what a player plays, which beside a player's name add nothing.
 const WHAT_PLAYS: &str = "music sound sounds audio song songs track playback playing tune tunes
     podcast audiobook playlist current currently video movie show film episode volume noise master
@@ -138,6 +144,15 @@ pub fn players(heard: &Heard, target: &str) -> Resolution {
             Resolution::Unknown if bare != target => heard.resolve(target, &[Kind::Media]),
             found => found,
         },
+    }
+}
+
+fn skip_several(heard: &Heard) -> Meaning {
+    let count = heard.get("count").parse().ok().filter(|n| (1..=MOST_SKIPPED).contains(n))?;
+    let way = if heard.says("back") { Playback::Previous } else { Playback::Next };
+    match transport(heard, way)? {
+        Understanding::Actions(once) => Some(Understanding::Actions(vec![once; count].concat())),
+        _ => None,
     }
 }
 

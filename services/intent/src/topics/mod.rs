@@ -32,6 +32,7 @@ use crate::pattern::Part;
 pub const PARTS: &[&[Part]] = &[
     common::PARTS,
     clock::PARTS,
+    covers::PARTS,
     inquiry::PARTS,
     levels::PARTS,
     lights::PARTS,
@@ -39,6 +40,7 @@ pub const PARTS: &[&[Part]] = &[
     media::PARTS,
     timers::PARTS,
     tv::PARTS,
+    vacuums::PARTS,
     weather::PARTS,
 ];
 

@@ -1,15 +1,18 @@
 //! Niles itself and the conversation, and who is speaking.
 
-use niles_core::{Action, OwnAction, VoiceAction};
+use niles_core::{Action, OwnAction, Understanding, VoiceAction};
 
 use crate::grammar::{Rule, rule};
 use crate::heard::{Heard, Meaning, act, has_any};
+
+const NO_MUTE: &str = "Only my mute button closes my microphone.";
+const NO_CALLS: &str = "I can't make calls. If this is an emergency, use a phone now.";
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
     rule(|_| own(OwnAction::Stop), &[
         "(stop | halt)+ | stop (talking | speaking | ringing | beeping | the (ringing | beeping))
-            | (thats | that is)? enough | dismiss",
+            | (thats | that is)? enough | dismiss | stop everything",
     ]),
     rule(|_| own(OwnAction::Undo), &[
         "(no | oops | whoops | wait)* ((undo | revert | reverse)
@@ -48,6 +51,10 @@ pub const RULES: &[Rule] = &[
     rule(|_| own(OwnAction::Greet), &[
         "(hello | hi | hey | hiya | howdy | good (morning | afternoon | evening)) there? <niles>?
             | are you (there | listening) | can you hear me",
+        "(good night | goodnight | night night | goodbye | bye+ | see you (later | soon)?) <niles>?",
+    ]),
+    rule(|_| act(Action::Tell("I'm Niles, this home's voice assistant.".to_owned())), &[
+        "who are you | <what_is> your name",
     ]),
     rule(|_| own(OwnAction::Thank), &[
         "(great | perfect | ok | okay)? (thanks | thank you | cheers | many thanks)
@@ -56,6 +63,16 @@ pub const RULES: &[Rule] = &[
     rule(|_| own(OwnAction::Help), &[
         "help me? | <tell>? what else? (can you | you can) (do | help me? with) (for me)?
             | what (can | should) i (say | ask) (to? you)? | how do (i use you | you work)",
+    ]),
+    rule(|_| decline(NO_MUTE), &[
+        "(mute | disable | (turn | switch) off) (yourself | (the | your)? (microphone | mic))
+            | (turn | switch) (yourself | (the | your) (microphone | mic)) off",
+    ]),
+    rule(|_| decline(NO_CALLS), &[
+        "help? (call | phone | ring | dial | get | (i | we) need) (for | me)? (an | the | a)?
+            (ambulance | police | doctor | fire (brigade | department) | emergency services
+            | 999 | 911 | 112)",
+        "(call | phone) for help | (its | this is) an emergency",
     ]),
     rule(introduce, &[
         "(my name is | my names | i am called | im called | remember (me | my voice) as)
@@ -68,6 +85,10 @@ pub const RULES: &[Rule] = &[
             (me | my voice)",
     ]),
 ];
+
+fn decline(reply: &str) -> Meaning {
+    Some(Understanding::Decline { topic: None, reply: reply.to_owned() })
+}
 
 fn own(action: OwnAction) -> Meaning {
     act(Action::Own(action))

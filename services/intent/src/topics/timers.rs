@@ -49,6 +49,11 @@ pub const RULES: &[Rule] = &[
             ((is | are) (up | over) | (has | have) (passed | gone by | elapsed))?",
         "<begin> an alarm (for | in) <length> (from now)?",
     ]),
+    rule(start_another, &["(set | start) another 1 for <length> <named>?"]),
+    rule(start_two, &[
+        "<begin>? 2? timers 1? (for | of)? ({length: # <time_unit>} | {count: #}) and
+            (1 | another | the other)? (for | of)? {second: # <time_unit>?}",
+    ]),
     rule(start_by_stopwatch, &[
         "<begin>? <a_timer> {kind}? <timer> (for | of)? {length: _ <time_unit>?}",
     ]),
@@ -82,7 +87,8 @@ pub const RULES: &[Rule] = &[
         "<what_is>? the? (time (<left>) | remaining time | status | state | progress) is?
             ((on | for | of | in) {which})?",
         "(<what_is> | list) (left on)? <which>",
-        "<tell>? when (will | does | is) <which>",
+        "<tell>? when (will | does | is)
+            (<which> | {which: it | that} (go off | going off | ring | end | finish | be? (up | done)))",
         "<tell>? (which | how many | (are | is) (there)? | do (i | we) have | have i got | any)
             <which>",
         "{which: _* timer[s]} (status | time? <left>)",
@@ -149,6 +155,22 @@ fn start(heard: &Heard) -> Meaning {
         return None;
     }
     act(Action::Timer(TimerAction::Start { seconds: length(heard)?, name: name(heard)? }))
+}
+
+/// "Another one" is a timer after a turn about one.
+fn start_another(heard: &Heard) -> Meaning {
+    matches!(heard.context.last, [.., Action::Timer(_)]).then(|| start(heard))?
+}
+
+/// Two lengths may share one unit: "for five and ten minutes".
+fn start_two(heard: &Heard) -> Meaning {
+    let lengths = [heard.get("length") + &heard.get("count"), heard.get("second")];
+    let (_, unit) = lengths.iter().find_map(|length| length.split_once(' '))?;
+    let start = |length: &String| {
+        let seconds = duration(length).or_else(|| duration(&format!("{length} {unit}")))?;
+        Some(Action::Timer(TimerAction::Start { seconds, name: None }))
+    };
+    lengths.iter().map(start).collect::<Option<_>>().map(Understanding::Actions)
 }
 
 /// "1:30:00" is a length, but "5:30" may be minutes, hours or a time of day.
@@ -272,6 +294,10 @@ fn work(heard: &Heard, action: impl Fn(TimerRef) -> TimerAction) -> Meaning {
 /// The timers that `clue` fits, by name, length, room or order.
 fn matching<'a>(clue: &str, context: &Context<'a>) -> Vec<&'a Timer> {
     let all = context.timers;
+    if let Some(spared) = ["except ", "but "].iter().find_map(|word| clue.strip_prefix(word)) {
+        let spared = matching(spared.strip_suffix(" 1").unwrap_or(spared), context);
+        return all.iter().filter(|timer| !spared.is_empty() && !spared.contains(timer)).collect();
+    }
     let by_name = named(clue, all);
     if clue.is_empty() || !by_name.is_empty() {
         return if clue.is_empty() { all.iter().collect() } else { by_name };

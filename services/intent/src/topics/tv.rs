@@ -20,7 +20,7 @@ pub const RULES: &[Rule] = &[
         "<change_over> {target}? {any: <input>}? over? (to | onto | on) {source}",
         "(<change_over> | go) over? to {source} on {target}",
         "(open | launch | start | watch | put on | turn on | select | play | go to | bring up
-            | load | put) {source} (on {target})?",
+            | load | put) {source} (on {target}?)?",
     ]),
     rule(watch, &["watch (some | the)? (tv | television | telly)"]),
 ];

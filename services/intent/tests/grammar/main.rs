@@ -39,6 +39,7 @@ sentence_tests! {
     scenes_and_lists_are_kept: "scenes_and_lists",
     questions_change_nothing: "questions",
     turns_build_on_each_other: "conversation",
+    what_is_taken_back_is_not_done: "second_thoughts",
     what_is_not_a_command_for_now_is_left_alone: "left_alone",
 }
 
@@ -181,6 +182,7 @@ fn a_sentence_that_stops_in_mid_phrase_is_unfinished() {
     check(true, "Niles, set a timer for...|set a timer for ten|set a timer|turn on the|turn off");
     check(true, "lights off and|set the desk lamp to|all lights off except|lights off when");
     check(true, "could you|add milk to|when I leave|what is|lights off when I|Niles");
+    check(true, "hall light on, no wait|set a timer for ten minutes, I mean");
     check(false, "Niles, turn on the desk lamp.|lights off|Stop.|set a timer for nine minutes|");
     check(false, "what is the heating set to|tell me what time it is|thank you|turn on lamp A");
     check(false, "lights off, would you|who am I|what's playing");

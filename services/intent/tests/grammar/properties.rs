@@ -86,6 +86,15 @@ proptest! {
     }
 
     #[test]
+    fn only_the_command_after_a_second_thought_counts(
+        first in select(COMMANDS).prop_filter("one command", |it| !it.contains(" and ")),
+        signal in select(&[", no, ", " no wait ", ", sorry, I mean ", ". Actually, "][..]),
+        second in select(&COMMANDS[..8]).prop_filter("names its device", |it| !it.contains("this")),
+    ) {
+        prop_assert_eq!(outcome(&format!("{first}{signal}{second}")), outcome(second));
+    }
+
+    #[test]
     fn no_jumble_of_words_panics_or_selects_nothing(
         words in prop::collection::vec(jumble_word(), 0..9),
     ) {
@@ -93,6 +102,7 @@ proptest! {
         let understood = with_context(Some("Kitchen"), &[], &[], |context| {
             ROUTER.is_unfinished(&text);
             ROUTER.without_opening(&text);
+            ROUTER.correction(&text, &text, context);
             ROUTER.understand(&text, context)
         });
         prop_assert_ne!(understood, Some(Understanding::Actions(Vec::new())));
@@ -101,7 +111,11 @@ proptest! {
 
 /// A word of some command, a number, or any text at all.
 fn jumble_word() -> impl Strategy<Value = String> {
-    let words: Vec<&str> =
-        COMMANDS.iter().chain(CONDITIONS).flat_map(|text| text.split(' ')).collect();
+    let words: Vec<&str> = COMMANDS
+        .iter()
+        .chain(CONDITIONS)
+        .chain(&["no, I mean wait, sorry it"; 4])
+        .flat_map(|text| text.split(' '))
+        .collect();
     prop_oneof![8 => select(words).prop_map(str::to_owned), 1 => "[-.:/,0-9]{1,24}", 1 => ".{0,6}"]
 }

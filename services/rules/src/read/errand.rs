@@ -105,9 +105,6 @@ impl Reader<'_> {
         }
         let mut steps = vec![Step::Ring];
         match self.words[end..] {
-            ["and" | "or", ref rest @ ..] if self.blank_frame().when.take_bare(rest).is_some() => {
-                return Some(Err(Trouble::TwoTimes));
-            }
             ["to", _, ..] if has_moment && !self.could_end_early(end + 1) => {
                 steps.push(Step::Remind(self.message(end..self.words.len())));
             }
@@ -141,8 +138,16 @@ impl Reader<'_> {
             if is_day && !frame.when.has_day() {
                 return Err(Trouble::NoSuchDay);
             }
-            // "At 8 am and 8 pm".
             let rest = &self.words[at..];
+            // "At 8 and 2", "at 5 to call Mum and at 6 to cook".
+            if let ["and" | "or", after @ ..] = rest
+                && let time = after.strip_prefix(&["at"]).unwrap_or(after)
+                && let Some(count) = self.blank_frame().when.take_bare(time)
+                && (at == start || (time != after && time.get(count) == Some(&"to")))
+            {
+                return Err(Trouble::TwoTimes);
+            }
+            // "At 8 am and 8 pm".
             let mut first = self.blank_frame().when;
             if let Some(count) = first.take(rest).filter(|_| first.has_moment())
                 && let ["and" | "or", second @ ..] = &rest[count..]

@@ -199,7 +199,7 @@ pub fn opposite(action: &Action) -> Option<Action> {
         Change::Position(Amount::To(_)) => Change::Position(Amount::To(0)),
         Change::Playback(Playback::Pause) => Change::Playback(Playback::Resume),
         Change::Playback(Playback::Resume) | Change::Play(_) => Change::Playback(Playback::Pause),
-        Change::Vacuum(niles_core::Activity::Cleaning) => Change::Power(false),
+        Change::Vacuum(niles_core::Activity::Cleaning) | Change::Clean(_) => Change::Power(false),
         _ => return None,
     };
     Some(Action::Control { target: target.clone(), change })

@@ -180,6 +180,8 @@ fn a_time_that_cannot_be_kept_is_refused_and_not_dropped() {
     for (sentence, reason) in [
         ("remind me to take my pills at 8 am and 8 pm", "two times"),
         ("wake me at 6 and 7", "two times"),
+        ("remind me at 8 and at 2 to take my pills", "two times"),
+        ("remind me at 5 pm to call Mum and at 6 to cook", "two times"),
         ("turn on the iron and turn it off at 6", "two times"),
         ("remind me at 9 to pay the rent every month", "only repeat"),
         ("remind me every other Tuesday at 7 to put the bins out", "only repeat"),
