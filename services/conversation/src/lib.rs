@@ -7,6 +7,7 @@
 mod correction;
 mod larger;
 mod notes;
+mod own_model;
 mod people;
 mod places;
 mod readings;
@@ -26,6 +27,8 @@ use niles_core::wake_name::Name;
 use niles_core::{Action, Ending, Origin, OwnAction, Question, Request, Understanding, Wanted};
 use niles_intent::Router;
 use niles_rules::Wording;
+use own_model::Thoughts;
+pub use own_model::Tier1;
 use parking_lot::Mutex;
 use places::{Memory, Places};
 pub use readings::Fit;
@@ -34,7 +37,6 @@ use tokio::sync::broadcast;
 use turn::shown;
 pub use turn::{Confirmation, Deed, Draft, Preview, Timings, Turn};
 use understand::Reading;
-pub use understand::Tier1;
 
 /// How many turns the page can look back over. They are only ever in memory.
 const RECENT_TURNS: usize = 50;
@@ -46,6 +48,7 @@ pub struct Conversation {
     tier1: Option<Arc<dyn Tier1>>,
     minds: Option<Arc<Minds>>,
     places: Places,
+    thoughts: Thoughts,
     recent: Mutex<VecDeque<Turn>>,
     turns: broadcast::Sender<Turn>,
     drafts: broadcast::Sender<Draft>,
@@ -60,8 +63,8 @@ impl Conversation {
     ) -> Self {
         let turns = broadcast::Sender::new(RECENT_TURNS);
         let drafts = broadcast::Sender::new(RECENT_TURNS);
-        let (minds, places, recent) = Default::default();
-        Self { executor, router, tier1, minds, places, recent, turns, drafts }
+        let (minds, places, thoughts, recent) = Default::default();
+        Self { executor, router, tier1, minds, places, thoughts, recent, turns, drafts }
     }
 
     /// Lets the larger models answer that the settings choose. Without this, no turn can use the
@@ -104,8 +107,18 @@ impl Conversation {
     /// How finished a request sounds, and its likely reply. It changes nothing, and runs no model.
     pub fn preview(&self, request: &Request) -> Preview {
         let memory = self.places.recall(&request.origin, self.executor.moment());
-        let (whole, reply) = match self.read_at_once(request, &memory).map(|r| r.understanding) {
-            Some(Understanding::Actions(actions)) => self.foresee(&actions, request, &memory),
+        let reading = self.read_at_once(request, &memory);
+        self.preview_of(reading.map(|reading| reading.understanding), request, &memory)
+    }
+
+    fn preview_of(
+        &self,
+        understanding: Option<Understanding>,
+        request: &Request,
+        memory: &Memory,
+    ) -> Preview {
+        let (whole, reply) = match understanding {
+            Some(Understanding::Actions(actions)) => self.foresee(&actions, request, memory),
             Some(Understanding::Question(Question { text: reply, .. }))
             | Some(Understanding::Decline { reply, .. }) => (false, Some(reply)),
             None => (false, None),
@@ -152,6 +165,7 @@ impl Conversation {
     pub fn forget(&self) {
         self.recent.lock().clear();
         self.places.clear();
+        self.thoughts.clear();
     }
 
     /// The executor that its turns act through.

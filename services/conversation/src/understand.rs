@@ -1,36 +1,18 @@
-//! The way through the tiers.
+//! What code alone makes of a request: an answer, a note, a rule, the grammar or a sum.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use jiff::ZonedDateTime;
 use niles_actions::Consent;
 use niles_core::{
-    Action, Change, Context, House, MAX_REQUEST_CHARS, ModelError, OwnAction, Question, Request,
-    Timer, TimerStatus, Topic, Understanding, Wanted,
+    Action, Change, Context, House, MAX_REQUEST_CHARS, OwnAction, Question, Request, Timer,
+    TimerStatus, Topic, Understanding, Wanted,
 };
-use niles_intent::Router;
-use niles_local::Verdict;
-use niles_rules::Almanac;
-use niles_rules::read::{self, Shelf, Understand};
+use niles_rules::read::{self, Shelf};
 
 use crate::Conversation;
 use crate::places::Memory;
 use crate::reply::stock;
-
-/// How long Tier 1 may take.
-const TIER_1_PATIENCE: Duration = Duration::from_secs(30);
-
-/// The model that takes what Tier 0 misses.
-pub trait Tier1: Send + Sync {
-    /// What `text` asks for. It may block, and should give up at `deadline`.
-    fn understand(
-        &self,
-        text: &str,
-        context: &Context<'_>,
-        deadline: Instant,
-    ) -> Result<Verdict, ModelError>;
-}
 
 /// What a request was taken to mean, and by whom.
 pub struct Reading {
@@ -50,7 +32,7 @@ impl Reading {
 }
 
 /// A [`Context`] that owns its parts, so that it can cross to a model's thread.
-struct Scene {
+pub struct Scene {
     house: Arc<House>,
     room: Option<String>,
     last: Vec<Action>,
@@ -59,67 +41,13 @@ struct Scene {
 }
 
 impl Scene {
-    fn context(&self) -> Context<'_> {
+    pub fn context(&self) -> Context<'_> {
         let Self { house, room, last, timers, now } = self;
         Context { house, room: room.as_deref(), last, timers, now }
     }
 }
 
 impl Conversation {
-    /// The reading by the notes or Niles's own model. `None` if the request is beyond them.
-    pub(crate) async fn read_by_own_model(
-        &self,
-        request: &Request,
-        memory: &Memory,
-    ) -> Option<Reading> {
-        if let Some(notes) = self.note_answer(request.text.trim(), &request.origin) {
-            return Some(Reading::new(Some(0), notes));
-        }
-        let Some(tier1) = self.tier1.clone() else {
-            return Some(Reading::decline(None, None, stock::NOT_UNDERSTOOD));
-        };
-        let scene = self.scene(request, memory);
-        let meant = self.router.as_meant(&request.text, &scene.context());
-        let text = meant.unwrap_or_else(|| request.text.clone());
-        let deadline = Instant::now() + TIER_1_PATIENCE;
-        let (router, almanac) = (self.router.clone(), self.executor.almanac());
-        let completed = memory.question.as_ref().and_then(|question| {
-            read::completed(question, router.without_opening(&text), &scene.context())
-        });
-        let thinking = tokio::task::spawn_blocking(move || {
-            let model = |text: &str, context: &Context| tier1.understand(text, context, deadline);
-            think(&text, completed.as_deref(), &scene.context(), &router, &almanac, &model)
-        });
-        let verdict = match tokio::time::timeout(TIER_1_PATIENCE, thinking).await {
-            Ok(Ok(verdict)) => verdict,
-            Ok(Err(_)) => Err(ModelError("it crashed".to_owned())),
-            Err(_) => Err(ModelError("it is stuck. Restart Niles".to_owned())),
-        };
-        Some(match verdict {
-            Ok(Verdict::Understood(understanding)) => {
-                let scene = self.scene(request, memory);
-                Reading::new(
-                    Some(1),
-                    self.with_stop_settled(understanding, request, &scene.context()),
-                )
-            }
-            Ok(Verdict::Memory) => Reading::decline(Some(1), Some(Topic::Memory), stock::NO_NOTES),
-            Ok(Verdict::Rule) => Reading::decline(Some(1), Some(Topic::Rules), stock::NO_RULE),
-            Ok(Verdict::Beyond) => return None,
-            Ok(Verdict::NotForMe) => Reading::decline(None, None, stock::NOT_UNDERSTOOD),
-            // The cause names files and commands, which are no use aloud.
-            Err(_) if request.hearing.is_some() => Reading::decline(None, None, stock::NO_MODEL),
-            Err(ModelError(why)) => {
-                let why = why.trim_end_matches('.');
-                let reply = format!(
-                    "I only understand plain commands for now, because my language model \
-                     isn't working: {why}."
-                );
-                Reading::decline(None, None, reply)
-            }
-        })
-    }
-
     /// The reading that code alone can give.
     pub(crate) fn read_at_once(&self, request: &Request, memory: &Memory) -> Option<Reading> {
         let text = request.text.trim();
@@ -202,7 +130,7 @@ impl Conversation {
 
     /// Once nothing rings and Niles itself was not speaking, a bare "stop" means the music, or else
     /// what the last turn set moving.
-    fn with_stop_settled(
+    pub(crate) fn with_stop_settled(
         &self,
         understanding: Understanding,
         request: &Request,
@@ -226,7 +154,7 @@ impl Conversation {
             || context.timers.iter().any(|timer| timer.status == TimerStatus::Ringing)
     }
 
-    fn scene(&self, request: &Request, memory: &Memory) -> Scene {
+    pub(crate) fn scene(&self, request: &Request, memory: &Memory) -> Scene {
         Scene {
             house: self.executor.house(),
             room: request.origin.room.clone(),
@@ -235,35 +163,4 @@ impl Conversation {
             now: self.executor.now(),
         }
     }
-}
-
-/// Tier 1 on this box. Code reads the shape of a rule, and Tier 0 its command. The model takes what
-/// is no rule, and the command of a rule that Tier 0 misses.
-fn think(
-    text: &str,
-    completed: Option<&str>,
-    context: &Context<'_>,
-    router: &Router,
-    almanac: &Almanac,
-    model: &dyn Fn(&str, &Context) -> Result<Verdict, ModelError>,
-) -> Result<Verdict, ModelError> {
-    let rule = |text, understand: Understand| {
-        read::rule(router.without_opening(text), context, almanac, understand)
-    };
-    let by_grammar = |text: &str, context: &Context| router.understand(text, context);
-    if let Some(understanding) =
-        completed.into_iter().chain([text]).find_map(|text| rule(text, &by_grammar))
-    {
-        return Ok(Verdict::Understood(understanding));
-    }
-    let by_model = |text: &str, context: &Context| {
-        by_grammar(text, context).or_else(|| match model(text, context) {
-            Ok(Verdict::Understood(understanding)) => Some(understanding),
-            _ => None,
-        })
-    };
-    Ok(match model(text, context)? {
-        Verdict::Rule => rule(text, &by_model).map_or(Verdict::Rule, Verdict::Understood),
-        verdict => verdict,
-    })
 }

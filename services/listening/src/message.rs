@@ -20,7 +20,8 @@ pub enum Job {
     Verify(Candidate, #[serde(with = "pcm")] Vec<f32>),
     /// Transcribe these samples.
     Transcribe(#[serde(with = "pcm")] Vec<f32>),
-    /// Tell how finished this sentence is, and what its reply would be.
+    /// Tell how finished this sentence is, and what its reply would be. Asked again with no
+    /// transcription between, the desk may take longer over it.
     Preview(String),
     /// This sentence will probably be wanted in a moment.
     Prepare(String),

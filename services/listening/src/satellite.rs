@@ -77,6 +77,7 @@ pub enum Output {
     /// Transcribe these samples. Only one is out at a time.
     Transcribe(Vec<f32>),
     /// Tell how finished this sentence is, and what its reply would be. It changes nothing.
+    /// Words that are left open are asked about once more, after a longer pause.
     Preview(String),
     /// This sentence will probably be wanted in a moment.
     Prepare(String),

@@ -5,6 +5,7 @@
 //! | part | measures |
 //! | --- | --- |
 //! | `commands` | end of speech to the reply's first sound, half with replies not yet cached |
+//! | `indirect` | the same, for requests that only Niles's own model understands |
 //! | `pauses` | how many sentences that go on after 250 ms are acted on early |
 //! | `idle` | the share of one core that listening takes, in silence, noise and talk |
 //! | `interruptions` | from the end of the name to silence, with the speaker in the microphone |
@@ -27,14 +28,15 @@ use niles_core::speech::MAX_REQUEST_SECONDS;
 use niles_speech::recording;
 use niles_tests::measure::{cpu_time, median, spread};
 use rig::{RATE, Room, Side, speak};
-use sentences::{COMMANDS, HALVES, TALK};
+use sentences::{COMMANDS, Case, HALVES, INDIRECT, TALK};
 use serde_json::{Value, json};
 
-const PARTS: [&str; 5] = ["commands", "pauses", "idle", "interruptions", "own-name"];
+const PARTS: [&str; 6] = ["commands", "indirect", "pauses", "idle", "interruptions", "own-name"];
 const PLAIN: &str = "--mic mic --speaker speaker";
 const LOOPED: &str = "--mic mic --speaker looped";
 
 const MOST_MEDIAN_MS: usize = 350;
+const MOST_INDIRECT_MS: usize = 600;
 const MOST_EARLY: usize = 2;
 const MOST_IDLE_PERCENT: f64 = 5.0;
 const MOST_TALK_PERCENT: f64 = 10.0;
@@ -57,7 +59,11 @@ fn main() -> ExitCode {
     let mut holds = recordings.is_empty() || run(PLAIN, |room| calls(room, &recordings));
     for part in named {
         holds &= match part.as_str() {
-            "commands" => run(PLAIN, commands),
+            "commands" => run(PLAIN, |room| commands(room, part, &COMMANDS, MOST_MEDIAN_MS)),
+            "indirect" => run(PLAIN, |room| {
+                room.sound.wait_until(LOADED_SECONDS * RATE);
+                commands(room, part, &INDIRECT, MOST_INDIRECT_MS)
+            }),
             "pauses" => run(PLAIN, pauses),
             "idle" => run(PLAIN, idle),
             "interruptions" => run(LOOPED, loopback::interruptions),
@@ -90,10 +96,10 @@ fn calls(room: &Room, recordings: &[&Path]) -> Value {
     })
 }
 
-fn commands(room: &Room) -> Value {
+fn commands(room: &Room, part: &str, cases: &[Case], most_ms: usize) -> Value {
     let (mut cached, mut uncached, mut replies) = (Vec::new(), Vec::new(), HashSet::new());
-    let (mut right, mut unheard) = (0, 0);
-    for (request, device, attribute, value) in COMMANDS {
+    let (mut right, mut by_model, mut unheard) = (0, 0, 0);
+    for &(request, device, attribute, value) in cases {
         let is_so = || match (&room.owner.state(device)[attribute], value.parse::<f64>()) {
             (found, Ok(number)) => found.as_f64() == Some(number),
             (found, Err(_)) => found.as_bool() == value.parse().ok(),
@@ -104,19 +110,21 @@ fn commands(room: &Room) -> Value {
         // The device may have been so already, so the turn must have worked it too.
         let did_it = turn["deeds"].as_array().unwrap().iter().any(|deed| deed["device"] == device);
         right += usize::from(did_it && is_so());
+        by_model += usize::from(turn["tier"] == 1);
         if replies.insert(turn["reply"].to_string()) { &mut uncached } else { &mut cached }
             .push(delay);
     }
     let all = [&cached[..], &uncached].concat();
     json!({
-        "part": "commands",
-        "n": COMMANDS.len(),
+        "part": part,
+        "n": cases.len(),
         "right": right,
+        "by_tier_1": by_model,
         "said_again": unheard,
         "ms": spread(&all),
         "cached_ms": spread(&cached),
         "uncached_ms": spread(&uncached),
-        "holds": right == COMMANDS.len() && median(&all) <= Some(MOST_MEDIAN_MS),
+        "holds": right == cases.len() && median(&all) <= Some(most_ms),
     })
 }
 

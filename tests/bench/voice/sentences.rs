@@ -144,3 +144,23 @@ pub const TALK: [&str; 8] = [
     "It was a nice idea, but the shop had already closed.",
     "Meanwhile the others were still looking for somewhere to eat.",
 ];
+
+/// Requests that the grammar leaves to Niles's own model, and that it takes without a question.
+pub const INDIRECT: [Case; 16] = [
+    ("I can't see a thing in the study", "light.desk_lamp", "on", "true"),
+    ("I'm finished with the desk lamp", "light.desk_lamp", "on", "false"),
+    ("I'm freezing", "climate.thermostat", "target", "21"),
+    ("we could do with some light in the hall", "light.hall_light", "on", "true"),
+    ("nobody needs the hall light any more", "light.hall_light", "on", "false"),
+    ("whack the heating up", "climate.thermostat", "target", "22"),
+    ("get the ceiling fan going", "fan.ceiling_fan", "on", "true"),
+    ("the bathroom is pitch black", "light.mirror_light", "on", "true"),
+    ("I'm done in the bathroom, lose the light", "light.mirror_light", "on", "false"),
+    ("give us some privacy in the kitchen", "cover.kitchen_blind", "position", "0"),
+    ("the path lights would be handy", "light.path_lights", "on", "true"),
+    ("enough of the path lights", "light.path_lights", "on", "false"),
+    ("the kitchen is glaring", "light.kitchen_spotlights", "brightness", "90"),
+    ("get the television going", "media.television", "on", "true"),
+    ("I'm shivering", "climate.thermostat", "target", "23"),
+    ("get rid of the kitchen lights", "light.kitchen_spotlights", "on", "false"),
+];

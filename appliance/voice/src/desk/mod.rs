@@ -67,10 +67,7 @@ impl Desk {
             }
             Job::Preview(text) => {
                 let failed = Notice::Previewed(niles_core::Ending::Open, None);
-                seat.work(is_short(&text), Some(failed), |seat| {
-                    let preview = seat.core.conversation.preview(&seat.request(text));
-                    (seat.notify)(Notice::Previewed(preview.ending, preview.reply));
-                });
+                seat.work(is_short(&text), Some(failed), |seat| seat.preview(text));
             }
             Job::Prepare(sentence) => {
                 seat.work(is_short(&sentence), None, move |seat| {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use niles_actions::Ducked;
+use niles_conversation::Preview;
 use niles_core::speech::{Audio, SAMPLE_RATE};
 use niles_core::wake_name::Name;
 use niles_core::{MAX_REQUEST_CHARS, Origin, Request};
@@ -39,6 +40,8 @@ struct State {
     condition: Condition,
     /// What the last transcription made of the request.
     heard: Option<Request>,
+    /// Whether that has been previewed.
+    is_previewed: bool,
     /// Who waits to learn whether an announcement was queued, oldest first.
     announcers: VecDeque<oneshot::Sender<bool>>,
     /// Held while the room is not idle: music is down, and background work waits.
@@ -53,8 +56,10 @@ impl Seat {
         origin: Origin,
         notify: Box<dyn Fn(Notice) + Send + Sync>,
     ) -> Self {
-        let (activity, condition, heard, announcers, engaged, saying) = Default::default();
-        let state = State { origin, activity, condition, heard, announcers, engaged, saying };
+        let (activity, condition, heard, is_previewed, announcers, engaged, saying) =
+            Default::default();
+        let state =
+            State { origin, activity, condition, heard, is_previewed, announcers, engaged, saying };
         let (number, jobs) = (core.seats.next_number(), Arc::new(Semaphore::new(MOST_JOBS)));
         Self { number, kind, core, notify, jobs, state: Mutex::new(state) }
     }
@@ -142,8 +147,23 @@ impl Seat {
         let heard = self.core.hearing.hear(&self.core.conversation, self.origin(), samples);
         let transcript = heard.text.clone();
         seats.arbitrate(|arbiter| arbiter.read(self.number, &transcript));
-        self.state.lock().heard = Some(heard);
+        {
+            let mut state = self.state.lock();
+            (state.heard, state.is_previewed) = (Some(heard), false);
+        }
         (self.notify)(Notice::Transcribed(transcript));
+    }
+
+    /// The grammar reads each draft. The model reads one only when the room asks again.
+    pub fn preview(&self, text: String) {
+        let (conversation, request) = (&self.core.conversation, self.request(text));
+        let is_again = std::mem::replace(&mut self.state.lock().is_previewed, true);
+        let Preview { ending, reply } = if is_again {
+            self.core.runtime.block_on(conversation.consider(&request))
+        } else {
+            conversation.preview(&request)
+        };
+        (self.notify)(Notice::Previewed(ending, reply));
     }
 
     pub fn synthesize(self: &Arc<Self>, sentence: String) {

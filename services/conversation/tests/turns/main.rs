@@ -1,5 +1,6 @@
 //! Whole turns, from a sentence to a simulated house and back to the reply.
 
+mod ahead;
 mod clock;
 mod ducking;
 mod failures;

@@ -132,3 +132,24 @@ async fn the_weather_is_fetched_only_once_it_is_switched_on() {
     ])
     .await;
 }
+
+#[tokio::test]
+async fn a_vacuum_is_sent_only_to_rooms_on_its_map_and_the_reply_names_them() {
+    let rig = Rig::new();
+    let house = rig.house.snapshot();
+    let mut devices: Vec<_> = house.devices().map(|device| (**device).clone()).collect();
+    devices.iter_mut().for_each(|device| device.limits.rooms = Some(vec!["Pantry".into()]));
+    rig.house.replace(niles_core::HubId::Simulated, house.rooms().to_vec(), devices);
+    let refusal = "Dusty can't be sent there, but I can start its whole round if you ask.";
+    rig.check(&[
+        ("vacuum the snug", refusal),
+        ("vacuum the snug and the pantry", "Dusty cleaning Pantry."),
+    ])
+    .await;
+}
+
+#[tokio::test]
+async fn a_greeting_is_returned_in_kind() {
+    let turns = [("hi", "Hello."), ("good night", "Good night."), ("see you", "Goodbye.")];
+    Rig::new().check(&turns).await;
+}

@@ -47,3 +47,14 @@ async fn stop_means_a_ringing_timer_then_niles_then_music_and_never_a_running_ti
     rig.check(&[("stop", "Snug Speaker paused."), ("stop", "There's nothing to stop.")]).await;
     assert_eq!(rig.conversation.executor().timers().len(), 1);
 }
+
+#[tokio::test]
+async fn with_nothing_to_silence_stop_means_the_blind_that_was_just_moved() {
+    Rig::new()
+        .check(&[
+            ("pause", "Snug Speaker paused."),
+            ("open the blind", "Pantry Blind opening."),
+            ("stop", "Pantry Blind stopped."),
+        ])
+        .await;
+}

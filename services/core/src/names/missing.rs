@@ -26,7 +26,8 @@ pub(super) fn missing(words: &[&str], terms: &[Term], kinds: &[Kind]) -> Resolut
     let head = terms.iter().skip(1).position(|term| term.follows_preposition);
     let (name, place) = terms.split_at(head.map_or(terms.len(), |at| at + 1));
     let noun = name.iter().rfind(|term| !is_digits(&term.stem) && term.stem.len() > 1);
-    let is_placed = place.is_empty() || (place.len() <= 2 && words.contains(&"in"));
+    let is_placed =
+        place.is_empty() || (place.len() <= 2 && words.contains(&"in") && !words.contains(&"for"));
     if !(name.len() <= 4 && is_placed && noun.is_some_and(is_device)) {
         return Resolution::Unknown;
     }

@@ -63,6 +63,9 @@ pub(super) fn terms(words: &[&str], index: &Index) -> Vec<Term> {
             before_noun && terms.last().is_some_and(|last| index.is_numbered(&last.stem, number))
         };
         let word = number.filter(is_meant).unwrap_or(word);
+        // A place can be whole, but "the whole light" is a mishearing, and not all of them.
+        let word =
+            if word == "whole" && before_noun && at + 1 < words.len() { "hall" } else { word };
         if is_glue(word) && at + 1 < words.len() {
             follows_preposition |= is_preposition(word);
             continue;

@@ -87,6 +87,8 @@ fn cues(words: &[&str]) -> (Vec<Cue>, usize) {
             ["i", "mean" | "meant", ..] | ["make", "that", ..] | ["or", "rather", ..] => {
                 (Cue::Correcting, 2)
             }
+            // Whisper often spells it so.
+            ["no", "weight", ..] => (Cue::Correcting, 2),
             ["i", "said", ..] | ["make", "it", ..] if length > 0 => (Cue::Correcting, 2),
             ["never", "mind", ..] | ["scratch" | "forget", "that", ..] => (Cue::Withdrawing, 2),
             ["forget", "it"] | ["cancel", "that"] => (Cue::Withdrawing, 2),

@@ -104,7 +104,7 @@ pub(crate) struct Listener {
     last_wake: LastWake,
     /// When the transcription that is out, or being previewed, was asked for.
     transcribing: Option<Tick>,
-    /// How long the last one took.
+    /// How long the last transcription took.
     transcription_time: Tick,
     /// The end of the last request.
     heard_until: Tick,
@@ -199,6 +199,9 @@ impl Listener {
 
     /// Takes the words of the sound last given to be transcribed.
     pub fn transcribed(&mut self, transcript: &str) {
+        if let Some(asked) = self.transcribing {
+            self.transcription_time = self.tape.now() - asked;
+        }
         let is_stop = |watch: &mut StopWatch| watch.read(transcript, &self.name, &self.echo);
         if self.stop_watch.as_mut().is_some_and(is_stop) && self.is_asleep() {
             self.heard_until = self.tape.now();
@@ -216,8 +219,9 @@ impl Listener {
 
     /// Takes how finished those words are, and their likely reply.
     pub fn previewed(&mut self, ending: Ending, reply: Option<String>) {
-        let Some(asked) = self.transcribing.take() else { return };
-        self.transcription_time = self.tape.now() - asked;
+        if self.transcribing.take().is_none() {
+            return;
+        }
         if let Phase::Listening(utterance) = &mut self.phase {
             utterance.judge(ending, reply);
         }
@@ -355,7 +359,11 @@ impl Listener {
         let first_pause = (self.transcription_time / 3).clamp(ms(50), ms(200));
         match utterance.step(&self.tape, first_pause) {
             Step::Wait => {}
-            Step::Transcribe if self.transcribing.is_some() => {}
+            Step::Transcribe | Step::Reconsider(_) if self.transcribing.is_some() => {}
+            Step::Reconsider(text) => {
+                self.transcribing = Some(self.tape.now());
+                self.events.push_back(Event::Preview(text));
+            }
             Step::Transcribe => {
                 self.transcribing = Some(self.tape.now());
                 self.events.push_back(Event::Transcribe(utterance.take_sound(&self.tape)));

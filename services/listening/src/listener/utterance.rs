@@ -12,6 +12,8 @@ use crate::tape::{Speech, Tape, Tick, ms};
 
 /// The pause that ends a whole command: just longer than a breath in mid-sentence.
 const SHORT_PAUSE: Tick = ms(270);
+/// The pause that ends a command which only the model understands. It is less sure of an ending.
+const CONSIDERED_PAUSE: Tick = ms(450);
 /// The pause that ends a sentence which is not understood yet, or not safe to hurry.
 const FULL_PAUSE: Tick = ms(700);
 /// The pause that ends a sentence which stops in mid-phrase.
@@ -73,6 +75,8 @@ pub(super) struct Said {
 pub(super) enum Step {
     Wait,
     Transcribe,
+    /// These words are worth a second preview, which may take longer.
+    Reconsider(String),
     /// This will be the reply, unless the speaker goes on.
     Expect(String),
     NameAlone,
@@ -88,6 +92,8 @@ struct Draft {
     ending: Ending,
     /// The likely reply, until it has been passed on.
     reply: Option<String>,
+    /// Whether its second preview has been asked for.
+    is_reconsidered: bool,
     /// Whether it is the name and nothing else.
     called: bool,
     /// How much speech it covers, and how much it did when its words were last new.
@@ -223,12 +229,19 @@ impl Utterance {
         {
             return Step::Expect(reply);
         }
+        let is_worth_thought = draft.ending == Ending::Open && !draft.text.is_empty();
+        if is_worth_thought && !draft.is_reconsidered && (SHORT_PAUSE..FULL_PAUSE).contains(&pause)
+        {
+            draft.is_reconsidered = true;
+            return Step::Reconsider(draft.text.clone());
+        }
+        let short_pause = if draft.is_reconsidered { CONSIDERED_PAUSE } else { SHORT_PAUSE };
         let (text, ending, called) = (draft.text.clone(), draft.ending, draft.called);
         let is_over = draft.is_over;
         let needed = match ending {
             _ if called => NAME_PAUSE,
             // Behind a button or in talk nothing is heard after the end: there is no second chance.
-            Ending::Whole if !self.is_behind_button() && !is_in_talk => SHORT_PAUSE,
+            Ending::Whole if !self.is_behind_button() && !is_in_talk => short_pause,
             Ending::Whole | Ending::Open => FULL_PAUSE,
             Ending::Unfinished => LONG_PAUSE,
         };
@@ -292,7 +305,12 @@ impl Utterance {
 
     /// Takes how finished the words last read are, and their likely reply.
     pub fn judge(&mut self, ending: Ending, reply: Option<String>) {
-        let Some(reading) = self.reading.take() else { return };
+        let Some(reading) = self.reading.take() else {
+            if let Some(draft) = self.draft.as_mut().filter(|draft| draft.is_reconsidered) {
+                (draft.ending, draft.reply) = (ending, reply);
+            }
+            return;
+        };
         let Reading { speech, text, named, is_cut, is_apart } = reading;
         let Speech { end, length, .. } = speech;
         let is_in_talk = self.company.is_as_loud();
@@ -320,8 +338,17 @@ impl Utterance {
         }
         let called = named && text.is_empty() && !self.is_afterthought() && !self.too_long;
         let is_over = is_cut && !text.is_empty();
-        self.draft =
-            Some(Draft { end, text, ending, reply, called, length, settled: length, is_over });
+        self.draft = Some(Draft {
+            end,
+            text,
+            ending,
+            reply,
+            is_reconsidered: false,
+            called,
+            length,
+            settled: length,
+            is_over,
+        });
     }
 
     fn chime(&mut self, name_end: Tick, now: Tick) -> Step {

@@ -17,6 +17,23 @@ fn name_and_command_come_in_one_breath() {
 }
 
 #[test]
+fn what_only_the_model_understands_waits_longer_and_never_for_a_slow_model() {
+    for (thought_ms, delay) in [(Some(50), 430..=470), (Some(900), 680..=720), (None, 680..=720)] {
+        let mut room = Room::quiet();
+        room.thought_ms = thought_ms;
+        room.say("Niles porch light").check(&["ask: porch light", OKAY]);
+        assert!(delay.contains(&room.delay("ask")), "{thought_ms:?}: {}", room.delay("ask"));
+    }
+}
+
+#[test]
+fn a_speaker_who_goes_on_while_the_model_thinks_is_heard_out() {
+    let mut room = Room::quiet();
+    room.thought_ms = Some(150);
+    room.say("Niles porch light").wait(350).say("off").check(&["ask: porch light off", OKAY]);
+}
+
+#[test]
 fn a_comma_after_the_name_brings_no_chime() {
     Room::quiet().say("Niles").wait(300).say("lights off").check(&["ask: lights off", OKAY]);
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use niles_core::Ending;
 use niles_core::speech::{Audio, SAMPLE_RATE, WakeVerifier};
 use niles_listening::{Clip, Ears, Input, Output, Purpose, Reply, Ringing, Satellite};
 
@@ -38,6 +39,9 @@ pub struct Room {
     pub verification_ms: usize,
     pub transcription_ms: usize,
     pub turn_ms: usize,
+    /// How long a second preview takes to find a whole command, if it does.
+    pub thought_ms: Option<usize>,
+    is_previewed: bool,
     /// None if the voice is missing.
     pub synthesis_ms: Option<usize>,
     /// What the satellite did, with the millisecond.
@@ -71,6 +75,8 @@ impl Room {
             verification_ms: 100,
             transcription_ms: 100,
             turn_ms: 10,
+            thought_ms: None,
+            is_previewed: false,
             synthesis_ms: Some(10),
             log: Vec::new(),
             transcriptions: 0,
@@ -201,12 +207,18 @@ impl Room {
             Output::Transcribe(samples) => {
                 assert!(samples.len() <= 30 * SAMPLE_RATE as usize);
                 self.transcriptions += 1;
+                self.is_previewed = false;
                 let transcript =
                     models::transcribe(&samples).replace(self.mishears.0, self.mishears.1);
                 self.after(self.transcription_ms, Input::Transcribed(transcript));
             }
             Output::Preview(text) => {
-                self.after(0, Input::Previewed(models::ending(&text), Some("Okay.".to_owned())));
+                let is_again = std::mem::replace(&mut self.is_previewed, true);
+                let (ms, ending) = match self.thought_ms {
+                    Some(ms) if is_again => (ms, Ending::Whole),
+                    _ => (0, models::ending(&text)),
+                };
+                self.after(ms, Input::Previewed(ending, Some("Okay.".to_owned())));
             }
             Output::Ask(ask) => {
                 let verb = if ask.revises { "undo, ask" } else { "ask" };
