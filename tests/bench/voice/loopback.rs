@@ -7,6 +7,7 @@ use crate::rig::{RATE, Room, Side, audible, speak};
 use crate::sentences::{ENDLESS, OWN_NAME, OWN_NAME_ENDINGS};
 
 const INTERRUPTIONS: usize = 20;
+const STOPS: usize = 24;
 const MOST_SILENCE_MS: usize = 300;
 /// The wake word may miss one call in twenty.
 const MOST_MISSED: usize = 1;
@@ -48,6 +49,25 @@ fn interrupt(room: &Room, index: usize) -> Option<usize> {
     let turns = room.owner.turns().split_off(earlier);
     eprintln!("{delay} ms: {:?}", Vec::from_iter(turns.iter().map(|turn| &turn["text"])));
     (!turns.is_empty()).then_some(delay)
+}
+
+/// A bare "stop", at moments spread over a timer's first ring, its name and the quiet after.
+pub fn stop(room: &Room) -> Value {
+    let is_stopped = |index: &usize| {
+        let set = room.sound.now();
+        room.server.ask("set a pasta timer for 1 second");
+        room.sound.wait_until(room.await_sound(set) + index * RATE / 5);
+        let earlier = room.owner.turns().len();
+        room.sound.play(&speak(&["Stop!"], 0));
+        room.sound.wait_until(room.sound.now() + 3 * RATE / 2);
+        let is_stopped = room.owner.turns().len() > earlier;
+        eprintln!("{} ms into the ring: {is_stopped}", index * 200);
+        room.server.ask("cancel all timers");
+        room.await_rest();
+        is_stopped
+    };
+    let stopped = (0..STOPS).filter(is_stopped).count();
+    json!({"part": "stop", "n": STOPS, "stopped": stopped, "holds": stopped + MOST_MISSED >= STOPS})
 }
 
 pub fn own_name(room: &Room) -> Value {

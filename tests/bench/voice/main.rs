@@ -9,6 +9,7 @@
 //! | `pauses` | how many sentences that go on after 250 ms are acted on early |
 //! | `idle` | the share of one core that listening takes, in silence, noise and talk |
 //! | `interruptions` | from the end of the name to silence, with the speaker in the microphone |
+//! | `stop` | how often a bare "stop" ends a ringing timer, in the same way |
 //! | `own-name` | how many of 50 sentences with "Niles" in them wake it, in the same way |
 //! | a recording of "Niles, ..." | the same delay as `commands` |
 //!
@@ -31,7 +32,8 @@ use rig::{RATE, Room, Side, speak};
 use sentences::{COMMANDS, Case, HALVES, INDIRECT, TALK};
 use serde_json::{Value, json};
 
-const PARTS: [&str; 6] = ["commands", "indirect", "pauses", "idle", "interruptions", "own-name"];
+const PARTS: [&str; 7] =
+    ["commands", "indirect", "pauses", "idle", "interruptions", "stop", "own-name"];
 const PLAIN: &str = "--mic mic --speaker speaker";
 const LOOPED: &str = "--mic mic --speaker looped";
 
@@ -67,6 +69,7 @@ fn main() -> ExitCode {
             "pauses" => run(PLAIN, pauses),
             "idle" => run(PLAIN, idle),
             "interruptions" => run(LOOPED, loopback::interruptions),
+            "stop" => run(LOOPED, loopback::stop),
             "own-name" => run(LOOPED, loopback::own_name),
             other => panic!("{other} is neither one of {PARTS:?} nor the path of a recording"),
         };
