@@ -33,7 +33,7 @@ const SECOND_THOUGHTS: &str = "no wait|wait no|actually no|or no|never mind|neve
 /// Words that change what is wanted in a way that no call can hold.
 const QUALIFIERS: &str = "flash|blink|flicker|strobe|pulse|tilt|oscillate|swing|mop|halve|double|\
     twice|slowly|gradually|almost|nearly|most of|crack|the other|1 of|2 of|half the|half of|\
-    some of|anything but|channel up|channel down|too far|restart|reboot|i mean|i meant|make that|or rather";
+    some of|the rest|everywhere else|elsewhere|but this|anything but|channel up|channel down|too far|restart|reboot|i mean|i meant|make that|or rather";
 const COOLING: &str = "ac|aircon|air con|air conditioning|air conditioner";
 const FILLERS: &str = "hey hi ok okay um uh so well oh please niles miles excuse me sorry right \
     hmm and but now just tell";
@@ -49,7 +49,7 @@ pub(crate) fn veto(said: &Said, call: &Call, context: &Context) -> Option<Veto> 
             Some(Veto::NoCommand)
         }
         None if call.label.spec.tool == Tool::Own => None,
-        None if is_withdrawn(said) => Some(Veto::NoCommand),
+        None if is_withdrawn(said) || is_opposed(said, call) => Some(Veto::NoCommand),
         None => {
             let is_doubtful =
                 is_bare_name(said, context) || tells_state(&words) || says_more(said, call, &words);
@@ -121,13 +121,28 @@ fn tells_state(words: &[&str]) -> bool {
     })
 }
 
+/// Whether the words ask for what the tool has no verb for, so that the model took another.
+fn is_opposed(said: &Said, call: &Call) -> bool {
+    let phrases = match call.label.spec.tool {
+        Tool::Scene => {
+            "stop|end|off|cancel|exit|deactivate|disable|delete|remove|forget|undo|no more|enough"
+        }
+        Tool::House => "open|close|lock|unlock",
+        _ => return false,
+    };
+    has_outside_names(said, call, phrases)
+}
+
+/// Whether any of `phrases` is said, other than in a name or the call's own text.
+fn has_outside_names(said: &Said, call: &Call, phrases: &str) -> bool {
+    let text = call.text.as_deref().and_then(|text| said.find(text)).unwrap_or_default();
+    let mut found = phrases.split('|').filter_map(|phrase| said.find(phrase));
+    found.any(|at| !said.is_in_name(at.start) && !text.contains(&at.start))
+}
+
 /// Whether the call would drop a part of the request, and so do something else.
 fn says_more(said: &Said, call: &Call, words: &[&str]) -> bool {
-    let is_said = |phrases: &str| {
-        let mut found = phrases.split('|').filter_map(|phrase| said.find(phrase));
-        let text = call.text.as_deref().and_then(|text| said.find(text)).unwrap_or_default();
-        found.any(|at| !said.is_in_name(at.start) && !text.contains(&at.start))
-    };
+    let is_said = |phrases| has_outside_names(said, call, phrases);
     let is_corrected = words.windows(3).any(|three| {
         is_among(three[1], "no sorry")
             && !is_among(three[0], FILLERS)

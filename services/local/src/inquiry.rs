@@ -11,6 +11,9 @@ use crate::call::Call;
 use crate::said::Said;
 use crate::tools::Tool;
 
+/// Words that ask how a device was, to which its present state is no answer.
+const PAST: &str = "yesterday|last night|last week|ago|when did|when was|how long has|how long was";
+
 /// What a reading `call` about the devices `it` comes to.
 pub(crate) fn inquiry(
     call: &Call,
@@ -23,6 +26,7 @@ pub(crate) fn inquiry(
     let ask = |sentence: &str| router.understand(sentence, context);
     let action = match (call.label.spec.tool, call.label.verb) {
         (Tool::Weather, verb) => Action::Weather(WeatherQuery { day: day(), aspect: aspect(verb) }),
+        (Tool::Clock, "time") if !said.mentions.durations.is_empty() => return None,
         (Tool::Clock, "time") => {
             Action::Clock(call.text.clone().map_or(ClockQuery::Time, ClockQuery::TimeIn))
         }
@@ -44,6 +48,13 @@ pub(crate) fn inquiry(
         (Tool::Timer, _) => {
             let name = call.text.as_deref().unwrap_or_default();
             return ask(&format!("how long is left on the {name} timer"));
+        }
+        _ if said.has(PAST) => {
+            let reply = "I only know how things are now.".to_owned();
+            return Some(Understanding::Decline {
+                topic: call.label.spec.topics.first().copied(),
+                reply,
+            });
         }
         (Tool::Heat, "check") => {
             let place = it.find(" in ").map_or(" inside", |at| &it[at..]);

@@ -67,6 +67,7 @@ pub(crate) fn target(call: &Call, said: &Said, context: &Context) -> Target {
     if things.is_empty() && spec.noun.is_empty() {
         return Target { phrase: String::new(), is_doubtful };
     } else if is_unsaid && spec.tool == Tool::Door && said.has("lock|locked|secure") {
+        is_doubtful |= exception.is_some();
         return Target { phrase: "all the locks".to_owned(), is_doubtful };
     } else if things.is_empty() {
         things.push(spec.noun.to_owned());

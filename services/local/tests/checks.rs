@@ -90,6 +90,17 @@ fn telling_what_goes_on_is_no_order() {
 }
 
 #[test]
+fn a_tool_is_not_used_against_the_words() {
+    check("close everything", " house off", "NotForMe");
+    check("we want to exit supper", " scene start @ supper", "NotForMe");
+}
+
+#[test]
+fn the_present_is_not_told_for_the_past() {
+    check("was the desk lamp on last night", " lights check @ desk lamp", "declines");
+}
+
+#[test]
 fn a_vacuum_goes_to_the_room_that_needs_it() {
     check("the pantry is filthy", " vacuum start", "vacuum Clean([\"Pantry\"])");
     check("get the vacuum going apart from the pantry", " vacuum start", "declines");

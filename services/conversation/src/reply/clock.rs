@@ -1,7 +1,7 @@
 //! Words for the time and the date.
 
-use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, ZonedDateTime};
 use niles_core::names::normalise;
 use niles_core::{ClockQuery, Day};
 
@@ -35,6 +35,12 @@ pub fn tell(query: &ClockQuery, now: &ZonedDateTime) -> String {
     match query {
         ClockQuery::Time => format!("It's {}.", time_of_day(now)),
         ClockQuery::Year => format!("It's {}.", now.year()),
+        ClockQuery::TimeAfter(seconds) => {
+            let then = now.saturating_add(SignedDuration::from_secs((*seconds).into()));
+            let day = if then.date() == now.date() { "" } else { " on %A" };
+            let verb = if *seconds < 0 { "was" } else { "will be" };
+            format!("It {verb} {}{}.", time_of_day(&then), then.strftime(day))
+        }
         ClockQuery::TimeIn(place) => match zone_of(place) {
             Some(zone) => {
                 let there = now.with_time_zone(zone);

@@ -126,6 +126,8 @@ pub enum ClockQuery {
     Time,
     /// The time in another place, by the name said: "tokyo".
     TimeIn(String),
+    /// The time this many seconds from now, or ago if negative.
+    TimeAfter(i32),
     /// The weekday and date of a day.
     Date(Day),
     /// The year.

@@ -13,6 +13,8 @@ use crate::{Action, Context, Device, DeviceId, House, Kind, Selection};
 
 /// The most words in a noun phrase.
 const LONGEST_PHRASE: usize = 24;
+/// The room that heard, as an exception.
+const HERE: &[&str] = &["here"];
 /// The most readings of one part of a list that are each joined to all the other parts.
 const MOST_READINGS: usize = 24;
 
@@ -232,6 +234,9 @@ impl Search<'_> {
 /// The words before and after "except", or another word for it.
 fn split_exception<'a>(words: &'a [&'a str]) -> Option<(&'a [&'a str], &'a [&'a str])> {
     (1..words.len()).find_map(|at| {
+        if let ["everywhere", "else"] = words[at - 1..] {
+            return Some((&words[..at], HERE));
+        }
         let length = match words[at..] {
             ["with", "the", "exception", "of", _, ..] => 4,
             ["except" | "save" | "but", "for", _, ..]
@@ -243,6 +248,7 @@ fn split_exception<'a>(words: &'a [&'a str]) -> Option<(&'a [&'a str], &'a [&'a 
         };
         let exception = match &words[at + length..] {
             ["the", "1" | "ones", "in" | "on", rest @ ..] | ["in" | "on", rest @ ..] => rest,
+            ["this", "1"] if words[at - 1] == "room" => HERE,
             exception => exception,
         };
         Some((&words[..at], exception))

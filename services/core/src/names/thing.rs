@@ -76,11 +76,14 @@ impl Search<'_> {
         let rest = terms.iter().enumerate().filter(|&(at, _)| !is_place(at)).map(|(_, term)| term);
         let (every, rest): (Vec<&Term>, Vec<&Term>) = rest.partition(|t| is_every(&t.stem));
         let is_plural = !every.is_empty() || rest.iter().any(|term| term.is_plural);
+        // "Any lights" are all of them, but "any light" is not.
+        let is_house = |term: &&Term| match &*term.stem {
+            "any" => rest.iter().any(|term| term.is_plural),
+            stem => stem != "both",
+        };
         let area = match self.area(spots) {
             Area::Unsaid if self.is_survey => Area::House,
-            Area::Unsaid if spots.is_empty() && every.iter().any(|t| t.stem != "both") => {
-                Area::House
-            }
+            Area::Unsaid if spots.is_empty() && every.iter().any(is_house) => Area::House,
             Area::OneOf(rooms) if !every.is_empty() || self.is_survey => {
                 let names: Vec<String> = rooms.iter().map(|&room| self.room_name(room)).collect();
                 Area::Rooms(rooms, listed(&names, "and"))

@@ -1,7 +1,7 @@
 //! The time and the date.
 
 use niles_core::english::WEEKDAYS;
-use niles_core::names::normalise;
+use niles_core::names::{duration, normalise};
 use niles_core::{Action, ClockQuery, Day};
 
 use crate::grammar::{Rule, rule};
@@ -26,6 +26,10 @@ pub const RULES: &[Rule] = &[
     rule(time, &[
         "<clock_word>* (time | hour) (<clock_word> | day)* | how late is it
             | (what does | whats | what is) the clock (say | saying)",
+    ]),
+    rule(time_after, &[
+        "(what time (will it be | is it | was it) | <what_is> the time | what will the time be) in?
+            <length> (from now | {ago: ago})?",
     ]),
     rule(time_in, &[
         "<what_is>? the? (current | local)? time (is it | it is | is)? <at_present>? in
@@ -73,6 +77,11 @@ fn time(heard: &Heard) -> Meaning {
     let is_asked =
         heard.says("what whats the current tell check give show late") || heard.sentence.len() <= 2;
     is_asked.then(|| act(Action::Clock(ClockQuery::Time)))?
+}
+
+fn time_after(heard: &Heard) -> Meaning {
+    let seconds = i32::try_from(duration(&heard.get("length"))?).ok()?;
+    act(Action::Clock(ClockQuery::TimeAfter(if heard.has("ago") { -seconds } else { seconds })))
 }
 
 fn time_in(heard: &Heard) -> Meaning {

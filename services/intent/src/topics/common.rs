@@ -15,7 +15,7 @@ pub const PARTS: &[Part] = &[
     ("set", "set | change | turn | put | make | adjust | switch | bring | get | move | take | dial
         | reset | alter"),
     ("where", "{target: (in | inside | on | at | for | of | throughout | around | across | except
-        | but | apart) _+ | upstairs | downstairs | outside | here | everywhere | all over _*}"),
+        | but | apart) _+ | upstairs | downstairs | outside | here | everywhere else? | all over _*}"),
     ("tell", "(tell | give | show | read) (me | us)? | let (me | us) know | do you (know | have)
         | check | find out | (i | we) (want | need | would like) to know | id like to know | know
         | see | say | (can | could | may) i (know | have | get) | get me? | look up | remind me"),

@@ -22,7 +22,8 @@ pub const RULES: &[Rule] = &[
 /// Locking reaches further than unlocking: "lock the doors" means all of them.
 fn lock(heard: &Heard) -> Meaning {
     let target = heard.get("target");
-    let target = if target.is_empty() || target == "everything" { "the locks" } else { &target };
+    let target =
+        if target.is_empty() { "the locks" } else { &target.replace("everything", "the locks") };
     let resolution = match has_any(target, "doors locks") {
         true => survey(target, &[Kind::Lock], heard.context),
         false => heard.resolve(target, &[Kind::Lock]),

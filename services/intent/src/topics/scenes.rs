@@ -1,7 +1,7 @@
 //! Scenes and scripts.
 
-use niles_core::names::{Resolution, mentions, named_exactly};
-use niles_core::{Action, Change, Device, Kind, SceneAction, Selection, Topic};
+use niles_core::names::{Resolution, is_pronoun, mentions, named_exactly};
+use niles_core::{Action, Change, Device, Kind, SceneAction, Selection, Topic, Understanding};
 
 use crate::grammar::{Rule, rule};
 use crate::heard::{Heard, Meaning, act, ask, without};
@@ -25,6 +25,10 @@ pub const RULES: &[Rule] = &[
             ((called | named | as) {name})? {place: (in | for | from) _+}?",
     ]),
     rule(delete, &["(delete | remove | forget | erase | get rid of) {target: _* scene _*}"]),
+    rule(end, &[
+        "(stop | end | cancel | exit | deactivate | (turn | switch) off) {target}
+            | (turn | switch) {target} off",
+    ]),
     rule(activate, &[
         "(activate | apply | run | start | launch | trigger | execute | load | enable | set | use
             | do | begin | play | recall | select | press | push
@@ -53,6 +57,14 @@ fn activate(heard: &Heard) -> Meaning {
     );
     let is_meant = (matches!(resolution, Resolution::Found(_)) && !is_bare_noun) || says_scene;
     heard.change(is_meant.then_some(resolution)?, Change::Activate)
+}
+
+/// A scene has no "off", and must not be run again in place of one.
+fn end(heard: &Heard) -> Meaning {
+    let target = Some(heard.get("target")).filter(|target| !is_pronoun(target))?;
+    let label = heard.resolve_devices(&target, &[Kind::Scene, Kind::Script]).found()?.label;
+    let reply = format!("I can start {label}, but not end it.");
+    Some(Understanding::Decline { topic: Some(Topic::Scenes), reply })
 }
 
 fn delete(heard: &Heard) -> Meaning {
