@@ -88,6 +88,8 @@ HARD = [
     "turn off all the lights",
     "turn off all the lights except the hall",
     "turn on the temperature and everything and spot 1 and ash hall and the study fan up",
+    "turn on the study lamp, no, the hall fan, sorry, the libary floor lamb",
+    "turn on " + "the lamp, no, " * 14 + "the fan",
     "turn on " + "the lamp and " * 14 + "the fan",
     "set " + "spot 1 to " * 14 + "50",
     "play " + "music in the hall on " * 9,

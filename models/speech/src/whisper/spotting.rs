@@ -48,3 +48,30 @@ impl Whisper {
         self.threads.install(sum).map_err(failure)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use niles_catalog::Store;
+    use niles_core::speech::{SAMPLE_RATE, Synthesizer};
+
+    use super::*;
+    use crate::piper::Piper;
+    use crate::resample::resample;
+
+    #[test]
+    fn spellings_add_up_and_the_one_that_was_said_leads() {
+        let store = Store::locate().unwrap();
+        let audio = Piper::load(&store, None).unwrap().synthesize("Good morning, all.").unwrap();
+        let samples = resample(&audio.samples, audio.rate, SAMPLE_RATE).unwrap();
+        let whisper = Whisper::load(&store).unwrap();
+        let score = |spellings: &[&str]| {
+            let spellings: Vec<String> = spellings.iter().map(|&text| text.into()).collect();
+            whisper.opens_with(whisper.encoding(&samples), &spellings).unwrap()
+        };
+        let spellings = [" Good evening", " Good morning", " good morning"];
+        let each = spellings.map(|spelling| score(&[spelling]));
+        assert!(each[1] > each[0] + 3.0, "{each:?}");
+        let sum = each.iter().map(|score| score.exp()).sum::<f32>().ln();
+        assert!((score(&spellings) - sum).abs() < 0.01, "{each:?}");
+    }
+}

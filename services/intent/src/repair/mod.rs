@@ -26,7 +26,7 @@ const MOST_REPAIRS: usize = 2;
 
 /// Complaints about the last turn that do not say what was meant.
 pub(crate) const REJECTION: &str = "(no | sorry | oops)* (thats | that is | that was | its)?
-    (the? wrong _ | not what i (asked for? | said | meant | wanted) | too (far | much) | not that (far | much))";
+    (the? wrong _ | not what i (asked for? | said | meant | wanted))";
 
 impl Router {
     /// `text` without what its speaker took back in it. `None` if there is nothing such, or no

@@ -115,6 +115,8 @@ pub fn swaps(
     }
     let mut rivals = parts(first, context);
     rivals.retain(|it| it.sort == part.sort || (it.sort.is_name() && part.sort.is_name()));
+    // In "at 5, take bus no 7", the word is short for "number".
+    rivals.retain(|it| is_plain || it.sort != Sort::Amount || it.words.end == old.len());
     rivals.reverse();
     let before = |rival: &Part| rival.words.start.checked_sub(1).map(|at| &old[at]);
     rivals.sort_by_key(|rival| (rival.sort != part.sort, before(rival) != lead.last()));

@@ -7,7 +7,7 @@ use niles_core::{
 
 use super::{clock::days, levels, lists};
 use crate::grammar::{Rule, rule};
-use crate::heard::{Heard, Meaning};
+use crate::heard::{Heard, Meaning, act};
 
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
@@ -15,6 +15,7 @@ pub const RULES: &[Rule] = &[
         "(even | some | a (little | bit | little bit | touch | tad))? (more | further)
             | (do (it | that))? again | once more | 1 more (time | step)? | keep going",
     ]),
+    rule(step_back, &["(no | oops)? (thats | that is | that was)? a? bit? too (far | much)"]),
     rule(switch, &["back? (on | off) again?"]),
     rule(level, &[
         "no? (make (it | that))? (to? {to: <number> | halfway | half way | max | maximum | full})",
@@ -49,6 +50,21 @@ fn again(heard: &Heard) -> Meaning {
     let repeats =
         |action: &Action| matches!(action, Action::Control { change, .. } if is_step(change));
     last.iter().all(repeats).then(|| Understanding::Actions(last.to_vec()))
+}
+
+/// The last step, the other way.
+fn step_back(heard: &Heard) -> Meaning {
+    let [Action::Control { target, change }] = heard.context.last else { return None };
+    let change = match *change {
+        Change::Brightness(Amount::By(step)) => {
+            Change::Brightness(Amount::By(step.saturating_neg()))
+        }
+        Change::Volume(Amount::By(step)) => Change::Volume(Amount::By(step.saturating_neg())),
+        Change::Speed(Amount::By(step)) => Change::Speed(Amount::By(step.saturating_neg())),
+        Change::Temperature(Temperature::By(step)) => Change::Temperature(Temperature::By(-step)),
+        _ => return None,
+    };
+    act(Action::Control { target: target.clone(), change })
 }
 
 fn switch(heard: &Heard) -> Meaning {

@@ -145,6 +145,15 @@ fn save_it_confirms_only_a_question_about_saving() {
 }
 
 #[test]
+fn a_sentence_that_the_grammar_leaves_is_still_given_as_meant() {
+    let meant = |text| with_context(None, &[], &[], |context| ROUTER.as_meant(text, context));
+    assert_eq!(meant("Remind me at 5, no, 6 to ring Zoë").unwrap(), "Remind me at 6 to ring Zoë");
+    assert_eq!(meant("wake me at 7 tomorrow, I mean Monday").unwrap(), "wake me at 7 Monday");
+    assert_eq!(meant("remind me at 5 to take bus no 7"), None);
+    assert_eq!(meant("when I say no, turn off the lights"), None);
+}
+
+#[test]
 fn every_pattern_compiles() {
     Router::new().warm();
 }
